@@ -1,0 +1,72 @@
+"""Give it a URL, get the page's main content as clean Markdown."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from plainpage.errors import (
+    BlockedAddress,
+    BlockedBySite,
+    ConvertFailed,
+    FetchFailed,
+    FetchTimeout,
+    InvalidOption,
+    InvalidSetting,
+    InvalidURL,
+    NeedsRendering,
+    NoContent,
+    PageError,
+    RobotsDisallowed,
+    TooLarge,
+    UnsupportedContentType,
+)
+from plainpage.options import Options
+from plainpage.page import Anchor, Page, PageWarning, Provenance, Step
+from plainpage.settings import Settings
+from plainpage.version import VERSION
+
+if TYPE_CHECKING:
+    from plainpage.conversion import convert, explain
+    from plainpage.reader import Reader, read
+
+__version__ = VERSION
+__all__ = [
+    "Anchor",
+    "BlockedAddress",
+    "BlockedBySite",
+    "ConvertFailed",
+    "FetchFailed",
+    "FetchTimeout",
+    "InvalidOption",
+    "InvalidSetting",
+    "InvalidURL",
+    "NeedsRendering",
+    "NoContent",
+    "Options",
+    "Page",
+    "PageError",
+    "PageWarning",
+    "Provenance",
+    "Reader",
+    "RobotsDisallowed",
+    "Settings",
+    "Step",
+    "TooLarge",
+    "UnsupportedContentType",
+    "convert",
+    "explain",
+    "read",
+]
+
+# Loaded on first use: converting a file should not wait for the HTTP client to import.
+_LAZY = {"convert": "conversion", "explain": "conversion", "Reader": "reader", "read": "reader"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'plainpage' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"plainpage.{_LAZY[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,113 @@
+"""`plainpage URL|FILE|-`: one page."""
+
+import json
+import os
+import re
+import sys
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import click
+
+import plainpage
+from plainpage.cli.flags import option_flags, setting_flags, take_settings
+from plainpage.cli.output import emit, terminal_is_limited
+from plainpage.media import label_for_file
+from plainpage.settings import Settings
+from plainpage.text import with_front_matter, with_title
+from plainpage.urls import with_scheme
+from plainpage.version import VERSION
+
+_HOST = re.compile(r"(?:localhost|\[[\w:.]+\]|[^\s/\\.:]+(?:\.[^\s/\\.:]+)+\.?|[\w-]+(?=:\d))(?::\d+)?(?=[/?#]|$)")
+_EXAMPLES = """\b
+Examples:
+  plainpage example.com/guide
+  plainpage https://example.com/guide --json
+  plainpage saved.html --url https://example.com/guide -o guide.md
+  curl -s https://example.com | plainpage - --links text
+  plainpage localhost:3000/docs --allow 127.0.0.0/8
+"""
+
+
+@click.command(epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
+@click.argument("source", metavar="URL|FILE|-", required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print the page and its provenance as JSON.")
+@click.option("--front-matter", is_flag=True, help="Put the metadata on top, as YAML.")
+@click.option("--explain", is_flag=True, help="Print an HTML view of what is kept and dropped.")
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@click.option("--url", "base", metavar="BASE", help="Where a file came from, for absolute links.")
+@click.option("--content-type", metavar="TYPE", help="A file's type, if its name does not tell.")
+@option_flags
+@setting_flags
+@click.version_option(VERSION, message="plainpage %(version)s")
+def page_command(
+    source: str | None,
+    as_json: bool,
+    front_matter: bool,
+    explain: bool,
+    output: Path | None,
+    base: str | None,
+    content_type: str | None,
+    **flags: Any,
+) -> None:
+    """Print a page's main content as clean Markdown."""
+    if source is None and sys.stdin.isatty():
+        raise click.UsageError("give a URL, a file, or - for standard input. See plainpage --help.")
+    if as_json + front_matter + explain > 1:
+        raise click.UsageError("choose one of --json, --front-matter and --explain.")
+    url = _url_in(source or "-")
+    settings = take_settings(flags, url)
+    if url is not None and (base or content_type):
+        raise click.UsageError("--url and --content-type are for a file or standard input.")
+    if url is None:
+        body = _read_local(source or "-", output, settings)
+        run: Any = plainpage.explain if explain else plainpage.convert
+        label = content_type or label_for_file(source or "-")
+        result = run(body, base and with_scheme(base), label, settings=settings, **flags)
+    else:
+        result = _fetch(url, explain, settings, flags)
+    if explain:
+        emit(result, output)
+    elif as_json:
+        escaped = output is None and terminal_is_limited()
+        emit(json.dumps(result.to_dict(), ensure_ascii=escaped, indent=2) + "\n", output)
+    else:
+        emit(with_front_matter(result) if front_matter else with_title(result), output)
+        for warning in result.warnings:
+            click.echo(f"plainpage: warning: {warning.code}: {warning.message}", err=True)
+
+
+def _url_in(source: str) -> str | None:
+    """A mistyped file name must not be sent to the network as a host's name."""
+    if source == "-" or source.startswith("file:") or os.path.lexists(source):
+        return None
+    host = _HOST.match(source.strip())
+    if "://" in source or (host and not (host[0] == source and label_for_file(source))):
+        return with_scheme(source)
+    return None
+
+
+def _fetch(url: str, explain: bool, settings: Settings, options: dict[str, Any]) -> Any:
+    from plainpage.reader.sync import run
+
+    async def fetch() -> Any:
+        async with plainpage.Reader(settings) as reader:
+            return await (reader.explain if explain else reader.read)(url, **options)
+
+    return run(fetch())
+
+
+def _read_local(source: str, output: Path | None, settings: Settings) -> bytes:
+    if source == "-":
+        return sys.stdin.buffer.read(settings.max_bytes + 1)
+    path = Path(unquote(urlsplit(source).path) if source.startswith("file:") else source)
+    try:
+        if output is not None and output.exists() and output.samefile(path):
+            raise click.UsageError("the output would overwrite the input. Name another file.")
+        with path.open("rb") as file:
+            return file.read(settings.max_bytes + 1)
+    except OSError as error:
+        raise click.ClickException(
+            f"cannot read {source!r}: {error.strerror}. If it is a URL, start it with https://."
+        ) from None

@@ -1,0 +1,77 @@
+"""Small inline judgements: what is a control and not text, and where CSS would part two words."""
+
+import re
+
+from turbohtml import Element
+
+from plainpage.conversion.layout import FrameKind
+
+STANDALONE = frozenset({"button", "label", "time"})
+"""Inline elements that never end in the middle of a word."""
+
+_PERMALINK_MARKS = frozenset({"#", "¶", "§", "🔗", "∞", "\uf0c1", "⚓", "⚓\ufe0e", "↩", "↩\ufe0e"})
+_PERMALINK_WORDS = re.compile(r"permalink|anchor|link to |direct link|section titled", re.I)
+_OWN_LINE = re.compile(r"(?:^|\s)(?:d-)?(?:block|flex|grid|inline-flex|badge|chip|pill)(?:\s|$)")
+_CONTROL_WORDS = re.compile(
+    r"\W*(?:copy|copied|share|close|menu|more|edit|reply|save|print|(?:show|read|see|view) "
+    r"(?:more|less|all))\b[\w ]{0,14}\W*$",
+    re.I,
+)
+
+
+def is_permalink(anchor: Element, on_its_own: bool) -> bool:
+    """Whether a link to a fragment is only a mark for copying the address."""
+    text = anchor.text.strip()
+    if text in _PERMALINK_MARKS:
+        return True
+    return (
+        on_its_own
+        and _PERMALINK_WORDS.match(text) is not None
+        and any(word in (anchor.attr("class") or "") for word in ("anchor", "link"))
+    )
+
+
+def button_is_content(button: Element, frame: FrameKind, after_text: bool) -> bool:
+    """Buttons are controls, but sites also use them for questions, headings and terms in prose."""
+    text = button.text.strip()
+    if not text:
+        return button.select_one("img[alt]:not([alt=''])") is not None
+    if _CONTROL_WORDS.match(text):
+        return False
+    if frame in ("heading", "cell") or text.endswith(("?", "\uff1f")) or len(text) > 60:
+        return True
+    following = button.next_sibling
+    if after_text and following is not None and not isinstance(following, Element):
+        return bool(following.text.strip())
+    if button.attr("aria-haspopup") not in (None, "false"):
+        return False
+    return button.matches(
+        "[aria-expanded], [class*=accordion], [data-toggle=collapse], [data-bs-toggle=collapse], "
+        "dt *, summary *, :has(h1, h2, h3, h4, h5, h6, p)"
+    )
+
+
+def stands_apart(before: str, element: Element) -> bool:
+    """Whether an element, written hard against a named one, is shown apart from it.
+
+    Style sheets lay such neighbours out as cells or lines, and templates leave no space between
+    them. Editors split words too, but seldom where the case changes.
+    """
+    left, right = before[-1], next(element.strings, " ")[:1]
+    if left.isspace() or not right or right.isspace():
+        return False
+    if (left.islower() or left in ":!?)%") and (right.isupper() or right.isdigit()):
+        return True
+    if left.isdigit() and right.isupper():
+        return True
+    if right in "$€£¥" or element.tag in STANDALONE:
+        return left.isalnum()
+    if not (right.isalnum() and (left.isalnum() or left in ".,")):
+        return False
+    previous, parent = element.previous_sibling, element.parent
+    if element.tag == "a" and isinstance(previous, Element) and previous.tag == "a":
+        return previous.attr("href") != element.attr("href")
+    parent_names = parent.attr("class") or "" if isinstance(parent, Element) else ""
+    return len(before) > 1 and bool(
+        _OWN_LINE.search(element.attr("class") or "") or "flex" in parent_names.split()
+    )

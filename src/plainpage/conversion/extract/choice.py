@@ -1,0 +1,58 @@
+"""Choose the blocks to write: the model's scores, mended so that structures stay whole."""
+
+from typing import NamedTuple
+
+from plainpage.conversion.extract import kinds, structures
+from plainpage.conversion.extract.features import measure
+from plainpage.conversion.extract.headline import heading_text, words
+from plainpage.conversion.extract.model import shipped_model
+from plainpage.conversion.extract.structures import Scored
+from plainpage.conversion.survey import Survey
+from plainpage.options import Options
+
+# A kicker or a date may stand above a heading that still leads the page.
+_MOST_TEXT_ABOVE_THE_HEADLINE = 160
+
+
+class Choice(NamedTuple):
+    keep: list[bool]
+    scores: list[float]
+    sizes: list[float]
+    """How much text each block has."""
+
+
+def choose(page: Survey, options: Options) -> Choice:
+    layout = page.layout
+    if options.whole_page or options.select or not layout.blocks:
+        count = len(layout.blocks)
+        return Choice([True] * count, [1.0] * count, [len(b.text.strip()) for b in layout.blocks])
+    features = measure(layout, page.hints)
+    scores = shipped_model().scores(features)
+    keep = (scores > structures.KEEP_ABOVE).tolist()
+    leaves = features.graph.leaves.tolist()
+    scored = Scored(layout, keep, scores.tolist(), features.sizes.tolist(), leaves)
+    headline = page.headline.frame
+    structures.keep_something(scored, headline)
+    kinds.keep_authors_and_prices(scored, headline)
+    structures.fill_holes(scored)
+    structures.keep_whole(scored)
+    structures.match_headings(scored, headline)
+    if options.comments:
+        kinds.keep_comments(scored)
+    return Choice(keep, scored.scores, scored.sizes)
+
+
+def without_headline(page: Survey, keep: list[bool]) -> list[bool]:
+    """The title is a field of its own, so a leading heading that repeats it is left out."""
+    layout, title = page.layout, page.headline.text
+    headings = (f for f in layout.frames if f.kind == "heading" and any(keep[f.start : f.end]))
+    first = next(headings, None)
+    if first is None or title is None:
+        return keep
+    if first is not page.headline.frame and words(heading_text(layout, first)) != words(title):
+        return keep
+    above = sum(len(block.plain) for block in layout.blocks[: first.start] if keep[block.index])
+    blocks = layout.blocks[first.start : first.end]
+    if above > _MOST_TEXT_ABOVE_THE_HEADLINE or len(blocks) > 4:
+        return keep
+    return keep[: first.start] + [False] * len(blocks) + keep[first.end :]

@@ -1,0 +1,86 @@
+"""What a page declares about itself, in meta tags and JSON-LD."""
+
+import html
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from plainpage.conversion.invisible import one_line
+from plainpage.conversion.repair.tree import Tree
+
+_LONGEST_VALUE = 2000
+# These describe the site or things beside the content, whose names and dates are not the page's.
+_NOT_THE_PAGE = frozenset(
+    "Organization Person WebSite BreadcrumbList ImageObject Comment SiteNavigationElement "
+    "NewsMediaOrganization".split()
+)
+
+
+class Declared:
+    def __init__(self, tree: Tree) -> None:
+        root = tree.root
+        self._meta: dict[str, str] = {}
+        for meta in root.select("meta[content]"):
+            attr = meta.attr
+            name = attr("property") or attr("name") or attr("itemprop") or attr("http-equiv")
+            if name and (content := attr("content")):
+                self._meta.setdefault(name.lower(), content)
+        title = root.select_one("title:not(svg *)")
+        self.title = clean(title.text) if title else None
+        self.language = root.attr("lang") or root.attr("xml:lang")
+        self.things = [
+            thing
+            for script in tree.scripts
+            if "ld+json" in (script.attr("type") or "")
+            for thing in _things(script.text)
+        ]
+        about_page = [t for t in self.things if _NOT_THE_PAGE.isdisjoint(types_of(t))]
+        # An article says more of the content than the web page that holds it.
+        self._about_page = sorted(about_page, key=lambda thing: "headline" not in thing)
+
+    def meta(self, *names: str) -> Iterator[str]:
+        return (value for name in names if (value := clean(self._meta.get(name))))
+
+    def linked_data(self, key: str) -> Iterator[Any]:
+        return (thing[key] for thing in self._about_page if thing.get(key))
+
+    def names(self, value: Any) -> list[str]:
+        """The names in a JSON-LD value: text, a thing, a reference to one, or a list of those."""
+        found = []
+        for entry in value[:20] if isinstance(value, list) else [value]:
+            if isinstance(entry, dict):
+                named = (t for t in self.things if "@id" in entry and t.get("@id") == entry["@id"])
+                entry = entry.get("name") or next(named, {}).get("name")
+            if name := clean(entry):
+                found.append(name)
+        return list(dict.fromkeys(found))
+
+
+def clean(value: object) -> str | None:
+    """A declared value as one line of text. Templates often escape it twice."""
+    if not isinstance(value, str):
+        return None
+    text = value[:_LONGEST_VALUE]
+    if not text.isascii():
+        text = text.encode(errors="replace").decode()  # JSON can spell half a surrogate pair.
+    return one_line((html.unescape(text) if ";" in text else text).replace("\0", "")) or None
+
+
+def types_of(thing: dict[str, Any]) -> list[str]:
+    kinds = thing.get("@type")
+    return [k for k in (kinds if isinstance(kinds, list) else [kinds]) if isinstance(k, str)]
+
+
+def _things(source: str) -> list[dict[str, Any]]:
+    try:
+        value = json.loads(source, strict=False)
+    except (ValueError, RecursionError):
+        return []
+    things = [thing for thing in _as_list(value) if isinstance(thing, dict)]
+    for key in ("@graph", "mainEntity"):
+        things += [t for outer in things for t in _as_list(outer.get(key)) if isinstance(t, dict)]
+    return things
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

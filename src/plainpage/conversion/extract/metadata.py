@@ -1,0 +1,134 @@
+"""Who wrote a page, when, in what language and for what site: first as declared, then as shown."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from urllib.parse import urlsplit
+
+from plainpage.conversion.extract.dates import YEAR, read_date
+from plainpage.conversion.extract.declared import Declared, clean, types_of
+from plainpage.conversion.layout import Block
+from plainpage.conversion.repair.tree import Tree
+
+_DATE_TAGS = (
+    "article:published_time datepublished og:article:published_time og:published_time "
+    "citation_publication_date citation_date dc.date.issued dcterms.issued dc.date dcterms.date "
+    "dcterms.created pubdate publishdate publish_date publish-date published_time publication_date "
+    "parsely-pub-date sailthru.date article.published date datecreated"
+).split()
+_AUTHOR_TAGS = (
+    "author article:author citation_author dc.creator dcterms.creator parsely-author "
+    "sailthru.author byl"
+).split()
+_AUTHOR_ELEMENTS = (
+    "[rel~=author], [itemprop~=author], [class*=author i], [class*=byline i], [class*=username], "
+    "a[href*='/author/'], a[href*='/authors/']"
+)
+_NAME_ELEMENTS = "[itemprop=name], [class*=name i], a[href]"
+_BY = re.compile(
+    r"(?:(?:written|posted|published|words|story|text|reviewed|article) )?"
+    r"(?:by|von|par|por|author|autor|autorin)\b:? ?",
+    re.I,
+)
+_AFTER_NAME = re.compile(
+    r" ?(?:[|•·/—–(]| - |\b(?:on|am|in|published|updated|posted|last)\b|,? [A-Z][a-z]+\.? \d| \d).*",
+    re.I,
+)
+_NOT_A_NAME = re.compile(r"https?:|www\.|^\W*$|\b(?:about|more|view|all|posts|the author)\b", re.I)
+_LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8}){0,3}")
+_UPDATED = re.compile(r"updat|modif|aktualis|review", re.I)
+
+
+def site_name(declared: Declared) -> str | None:
+    websites = (clean(t.get("name")) for t in declared.things if "WebSite" in types_of(t))
+    publishers = (n for p in declared.linked_data("publisher") for n in declared.names(p))
+    names = chain(declared.meta("og:site_name"), websites, publishers)
+    return next(filter(None, chain(names, declared.meta("application-name"))), None)
+
+
+def host_names(url: str | None) -> list[str]:
+    """The ways in which a title may spell the site's address."""
+    host = (urlsplit(url).hostname or "").removeprefix("www.") if url else ""
+    return [host, *(label for label in host.split(".")[-3:-1] if len(label) > 3)] if host else []
+
+
+def description(declared: Declared) -> str | None:
+    stated = declared.meta("description", "og:description", "twitter:description")
+    return next(filter(None, chain(stated, map(clean, declared.linked_data("description")))), None)
+
+
+def language(declared: Declared) -> str | None:
+    stated = chain(
+        [declared.language],
+        declared.meta("content-language", "og:locale", "dc.language"),
+        map(clean, declared.linked_data("inLanguage")),
+    )
+    return next(filter(None, map(language_tag, stated)), None)
+
+
+def language_tag(text: str | None) -> str | None:
+    return text.strip().replace("_", "-") if text and _LANGUAGE.fullmatch(text.strip()) else None
+
+
+def byline(declared: Declared, tree: Tree, nearby: list[Block]) -> str | None:
+    """`nearby` are the blocks around the headline, nearest first."""
+    linked = (", ".join(declared.names(value)) for value in declared.linked_data("author"))
+    stated = chain(linked, declared.meta(*_AUTHOR_TAGS))
+    for name in stated:
+        if name and not name.startswith(("http", "@")):
+            return _without_by(name) or None
+    shown = chain(_marked_authors(tree), _written_bylines(nearby))
+    names = (_AFTER_NAME.sub("", _without_by(text)).strip(" ,:") for text in shown)
+    return next((n for n in names if 1 < len(n) <= 60 and not _NOT_A_NAME.search(n)), None)
+
+
+def _without_by(text: str) -> str:
+    match = _BY.match(text)
+    return text[match.end() :] if match else text
+
+
+def _marked_authors(tree: Tree) -> Iterator[str]:
+    for element in islice(tree.body.select(_AUTHOR_ELEMENTS), 8):
+        if element.tag in ("body", "article", "main") or len(element.text) > 3000:
+            continue
+        if element.closest("footer:not(article *), #comments, .comments, .comment-list"):
+            continue
+        inner = (e for e in element.select(_NAME_ELEMENTS) if e.text.strip())
+        if text := clean(" ".join(next(inner, element).strings)):
+            yield text
+
+
+def _written_bylines(nearby: list[Block]) -> Iterator[str]:
+    for block in nearby:
+        if len(block.text) < 400 and (match := _BY.match(text := block.plain)):
+            if text[match.end() : match.end() + 1].isupper() and not text.endswith("."):
+                yield text
+
+
+def published(
+    declared: Declared, tree: Tree, nearby: list[Block], url: str | None, language: str | None
+) -> str | None:
+    texts = chain(
+        map(clean, declared.linked_data("datePublished")),
+        declared.meta(*_DATE_TAGS),
+        map(clean, declared.linked_data("dateCreated")),
+        _marked_dates(tree, "[itemprop~=datePublished], time[pubdate], .published[datetime]"),
+        _written_dates(nearby),
+        _marked_dates(tree, "time:not(aside *, footer *, .updated, [class*=modified])"),
+        [urlsplit(url).path if url else None],
+        map(clean, declared.linked_data("dateModified")),
+        declared.meta("article:modified_time", "og:updated_time"),
+    )
+    return next(filter(None, (read_date(text, language) for text in texts if text)), None)
+
+
+def _marked_dates(tree: Tree, selector: str) -> Iterator[str | None]:
+    if element := tree.body.select_one(selector):
+        yield element.attr("datetime") or element.attr("content")
+        yield clean(element.text)
+
+
+def _written_dates(nearby: list[Block]) -> Iterator[str]:
+    short = [b.plain for b in nearby if len(b.text) < 600 and YEAR.search(b.text)]
+    lines = [text for text in short if len(text) < 140]
+    yield from sorted(lines, key=lambda text: _UPDATED.match(text) is not None)

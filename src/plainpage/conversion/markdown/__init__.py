@@ -1,0 +1,1 @@
+"""How content is written: GitHub-flavoured Markdown, one construct a file."""

@@ -1,0 +1,62 @@
+"""Lists, with their depth, numbers and ticks."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from plainpage.conversion.layout import Block, Frame
+
+_LINE_WITH_TEXT = re.compile(r"\n(?=[^\n])")
+# Only these may follow a paragraph with no blank line between.
+_INTERRUPTS = ("- ", "1. ")
+_ORDERED = re.compile(r"\d+\. ")
+_BLOCK_MARKER = re.compile(r"#+ |> |```|\| |- |\d+[.)] ")
+
+
+@dataclass(slots=True)
+class _Item:
+    marker: str
+    chunks: list[str]
+
+
+def indent(text: str, width: int) -> str:
+    """Indent every line but the first."""
+    return _LINE_WITH_TEXT.sub("\n" + " " * width, text) if "\n" in text else text
+
+
+def write_list(
+    frame: Frame, write: Callable[[list[Block | Frame]], list[str]], previous: str
+) -> list[str]:
+    """`previous` is the chunk that stands before the list."""
+    ordered = frame.element.tag == "ol"
+    # Two numbered lists in a row would count on as one, unless their markers differ.
+    delimiter = ")" if ordered and _ORDERED.match(previous) else "."
+    step = -1 if ordered and frame.element.attr("reversed") is not None else 1
+    number = _integer(frame.element.attr("start"), len(frame.children) if step < 0 else 1)
+    before: list[str] = []
+    items: list[_Item] = []
+    for child in frame.children:
+        if isinstance(child, Frame) and child.kind == "item":
+            number = _integer(child.element.attr("value"), number) if ordered else 0
+            if chunks := write(child.children):
+                if child.ticked is not None and not _BLOCK_MARKER.match(chunks[0]):
+                    chunks[0] = ("[x] " if child.ticked else "[ ] ") + chunks[0]
+                items.append(_Item(f"{max(number, 0)}{delimiter} " if ordered else "- ", chunks))
+            number += step
+        else:  # Browsers show what stands directly in a list as part of the item before it.
+            (items[-1].chunks if items else before).extend(write([child]))
+    if not items:
+        return before
+    written = [item.marker + indent(_join(item.chunks), len(item.marker)) for item in items]
+    return [*before, ("\n\n" if any("\n\n" in item for item in written) else "\n").join(written)]
+
+
+def _join(chunks: list[str]) -> str:
+    if len(chunks) == 2 and chunks[1].startswith(_INTERRUPTS) and not _BLOCK_MARKER.match(chunks[0]):
+        return "\n".join(chunks)
+    return "\n\n".join(chunks)
+
+
+def _integer(text: str | None, default: int) -> int:
+    digits = (text or "").strip()
+    return int(digits) if digits.isdecimal() and len(digits) < 9 else default

@@ -1,0 +1,20 @@
+"""Small passes that rewrite the parsed tree into the plain HTML that a reader would have seen.
+
+Each pass knows one family of generators, so that the walk and the writer need know none.
+"""
+
+from plainpage.conversion.repair import code, hidden, math, notes, reveal, roles, tabs
+from plainpage.conversion.repair.tree import Tree
+
+
+def repair(tree: Tree) -> None:
+    reveal.show_streamed_and_shadow_content(tree)
+    # Formulas, notes and tabs hide parts of themselves, so they are read before hidden text goes.
+    math.read_formulas(tree)
+    tree.document.remove("script, style, svg, template")
+    reveal.prefer_noscript_images(tree)
+    tabs.label_panels(tree)
+    notes.read_footnotes(tree)
+    hidden.remove_hidden(tree)
+    code.unwrap_widgets(tree)
+    roles.apply_roles(tree)

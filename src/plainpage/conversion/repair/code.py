@@ -1,0 +1,166 @@
+"""Recover the exact text of code from the markup of highlighters and editor widgets."""
+
+import re
+from collections.abc import Iterator
+
+from turbohtml import Element, Node, Text
+
+from plainpage.conversion.invisible import strip_invisible
+from plainpage.conversion.repair.tree import Tree, child_elements, parent_element
+
+# Line numbers and toolbars, wherever they stand. Bare `gutter` or `line-numbers` mean other things
+# elsewhere, so those go only inside code.
+_FURNITURE = frozenset(
+    "linenos linenodiv lineno line-numbers-wrapper line-numbers-rows blob-num hljs-ln-numbers "
+    "rouge-gutter crayon-nums crayon-toolbar urvanov-syntax-highlighter-nums cm-gutters "
+    "urvanov-syntax-highlighter-toolbar CodeMirror-gutters CodeMirror-gutter-wrapper "
+    "CodeMirror-measure ace_gutter margin-view-overlays enlighter-toolbar enlighter-raw gist-meta "
+    "react-syntax-highlighter-line-number react-line-numbers".split()
+)
+_BESIDE_CODE = (
+    ".code-toolbar > .toolbar, [class*=language-] > span.lang, td.gutter:has(+ td.code), "
+    "td.lntd:has(+ td.lntd), td.line_numbers:has(+ td), .syntaxhighlighter > .toolbar"
+)
+_BESIDE_CODE_CLASSES = frozenset(
+    {"code-toolbar", "lang", "gutter", "lntd", "line_numbers", "syntaxhighlighter"}
+)
+_INSIDE_CODE = (
+    "button, [role=button], .gutter, .ln, .lnt, .line-number, .linenumber, .line-num, .line-no, "
+    "[class*=lineNumber], span.line-numbers, .copy, [class*=copy-b], .code-header, .toolbar"
+)
+# Widgets that have no <pre>, or one for each line: the widget's class and its lines.
+_WIDGET_LINES = {
+    "cm-content": ".cm-line",
+    "CodeMirror-code": "pre",
+    "view-lines": ".view-line",
+    "ace_text-layer": ".ace_line",
+    "syntaxhighlighter": ".line",
+    "crayon-pre": ".crayon-line",
+    "urvanov-syntax-highlighter-pre": ".crayon-line",
+    "enlighter": ":scope > div",
+    "js-file-line-container": ".blob-code",
+    "react-code-lines": ".react-file-line",
+    "fragment": ":scope > div.line",
+    "w3-code": "",
+}
+_LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
+_LINE_CLASSES = frozenset({"line", "code-line", "token-line", "cm-line", "highlight-line"})
+_TOP = re.compile(r"top:\s*(\d{1,9})")
+_BLANK_LINES_ON_TOP = re.compile(r"\A(?:[ \t]*\n)+")
+
+
+def unwrap_widgets(tree: Tree) -> None:
+    for element in tree.with_class(_FURNITURE):
+        # Some themes put the class on the listing itself, to say that it has numbers.
+        if element.tag not in ("pre", "code", "table") and not element.select_one("pre code *"):
+            element.extract()
+        elif element.tag == "pre" and element.text.replace("\n", "").strip().isdigit():
+            element.extract()
+        elif element.tag == "td":
+            element.extract()
+    if not _BESIDE_CODE_CLASSES.isdisjoint(tree.classes):
+        for element in tree.body.select(_BESIDE_CODE):
+            element.extract()
+    for widget in tree.with_class(_WIDGET_LINES.keys()):
+        _gather_lines(widget)
+    for gutter in tree.body.select("td:first-child pre"):
+        _remove_unnamed_gutter(gutter)
+    for signature in tree.with_class({"sig"}):
+        if signature.tag == "dt":
+            signature.tag = "p"
+            signature.wrap_children(Element("code"))
+    for listing in tree.body.select("code:has(> div, > br, > span.line ~ span.line):not(pre *)"):
+        parent = parent_element(listing)
+        if parent is not None and parent.text.strip() == listing.text.strip():
+            listing.tag = "pre"
+
+
+def _gather_lines(widget: Element) -> None:
+    selector = next(lines for name, lines in _WIDGET_LINES.items() if widget.has_class(name))
+    if not selector:
+        widget.text = "\n".join(line.strip(" \n") for line in _lines_between_breaks(widget))
+        widget.tag = "pre"
+    elif lines := widget.select(selector):
+        if widget.has_class("view-lines"):  # Monaco reuses its rows, and places them by style.
+            lines.sort(key=_top)
+        widget.text = "\n".join(line.text.strip("\n") for line in lines)
+        widget.tag = "pre"
+
+
+def _lines_between_breaks(widget: Element) -> list[str]:
+    texts = (
+        node.data.replace("\n", "") if isinstance(node, Text) else "\n"
+        for node in widget.descendants
+        if isinstance(node, Text) or (isinstance(node, Element) and node.tag == "br")
+    )
+    return "".join(texts).split("\n")
+
+
+def _top(line: Element) -> int:
+    match = _TOP.search(line.attr("style") or "")
+    return int(match[1]) if match else 0
+
+
+def _remove_unnamed_gutter(pre: Element) -> None:
+    """A first cell that only counts lines, beside a cell of code."""
+    numbers = code_text(pre).split()
+    cell = pre.closest("td")
+    row = parent_element(cell) if cell else None
+    if cell and row and numbers and all(n.isdecimal() and len(n) < 8 for n in numbers):
+        counts_up = int(numbers[-1]) - int(numbers[0]) == len(numbers) - 1
+        cells = child_elements(row)
+        if counts_up and len(cells) == 2 and cells[1].select_one("pre"):
+            body = parent_element(row)
+            if body is not None and len(child_elements(body)) == 1:
+                cell.extract()
+
+
+def code_text(pre: Element) -> str:
+    pre.remove(_INSIDE_CODE)
+    for number in pre.select("span[style*=user-select]"):
+        if number.text.strip().isdigit():
+            number.extract()
+    # Beside a <code> child, other blocks are labels and toolbars.
+    listings = pre.select(":scope > code, :scope > div > code")
+    has_toolbar = len(listings) == 1 and pre.select_one(":scope > div") is not None
+    source = listings[0] if has_toolbar else pre
+    text = source.text
+    lines_are_spans = "\n" not in text.strip()
+    if lines_are_spans or source.select_one("br, div, p, li, tr"):
+        text = "".join(_pieces(source, lines_are_spans))
+    text = strip_invisible(text.replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n"))
+    return _BLANK_LINES_ON_TOP.sub("", text).rstrip("\n") if text.strip() else ""
+
+
+def _pieces(source: Element, lines_are_spans: bool) -> Iterator[str]:
+    """The text, with one newline wherever an element ends a line that no newline has ended."""
+    stack: list[tuple[Iterator[Node], bool, int]] = [(iter(source), False, 0)]
+    count, line_is_open, just_closed = 0, False, False
+    while stack:
+        children, is_line, count_at_start = stack[-1]
+        node = next(children, None)
+        if node is None:
+            stack.pop()
+            text = "\n" if is_line and (line_is_open or count == count_at_start) else ""
+            just_closed = just_closed or is_line
+        elif isinstance(node, Text):
+            text = node.data.removeprefix("\n") if just_closed else node.data
+            just_closed = False
+        elif not isinstance(node, Element):
+            continue
+        elif node.tag == "br":
+            text, just_closed = "" if just_closed and lines_are_spans else "\n", False
+        else:
+            starts_line = node.tag in _LINE_TAGS or (lines_are_spans and _is_line_span(node))
+            text = "\n" if starts_line and line_is_open else ""
+            stack.append((iter(node), starts_line, count + bool(text)))
+            just_closed = False
+        if text:
+            count += 1
+            line_is_open = not text.endswith("\n")
+            yield text
+
+
+def _is_line_span(element: Element) -> bool:
+    names = (element.attr("class") or "").split()
+    return not _LINE_CLASSES.isdisjoint(names) or element.attr("data-line") is not None

@@ -1,0 +1,189 @@
+"""Just enough CSS to tell what is hidden: declarations, and the plain rules of <style> elements."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from turbohtml import Element
+
+Hiding = Literal["display", "visibility", "opacity", "size", "position", "text"]
+"""How something is hidden. `text` spares images, and children that set their own size or colour."""
+
+# Starts with a literal, which lets the regex engine skip through a large style sheet.
+_MIGHT_HIDE = re.compile(
+    r":(?:(?:(?<=display:)|(?<= :))\s*none"
+    r"|(?:(?<=visibility:)|(?<= :))\s*(?:hidden|collapse)"
+    r"|(?:(?<=opacity:)|(?<=-size:)|(?<= :))\s*(?:0|\.0|1px)(?!\.?[1-9])"
+    r"|(?:(?<=height:)|(?<=width:))\s*(?:0|1px)(?![.\d])"
+    r"|\s*(?:-\d{3}|\d{4,}px|rect\(|inset\((?:5|10)0|scale\(0\)|translate[xy]?\(-\d{4})"
+    r"|(?<![-\w]{2}color:)(?<=color:)\s*(?:transparent|rgba\([^()]*,\s*0\)))",
+    re.I,
+)
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
+_CONDITIONAL = re.compile(
+    r"@(?:media(?!\s+(?:only\s+)?(?:screen|all)\s*\{)|container|supports|[-a-z]*keyframes)", re.I
+)
+_BRACE = re.compile(r"\}\s*\}")
+_LENGTH = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))([a-z%]*)")
+_PIXELS = {"em": 16, "rem": 16, "vw": 10, "vh": 10, "%": 5}
+_CLIPPED = re.compile(r"rect\((?:\s*[01](?:px)?\s*,?){4}\)|inset\((?:50|100)%\)")
+_MOVED_AWAY = re.compile(r"translate[xy]?\(-\d{4}|scale\(0\)")
+_NO_COLOUR = re.compile(r"transparent|rgba\([^()]*,\s*0\)")
+_COMPOUND = r"(?:[a-z][a-z0-9-]*|(?=[.#]))(?:[.#]-?[a-zA-Z_][\w-]*)*"
+_PLAIN_SELECTOR = re.compile(rf"{_COMPOUND}(?:(?:\s*>\s*|\s+){_COMPOUND}){{0,3}}")
+_NAME = re.compile(r"[.#](?:[\w-]|\\.)+")
+_SHOWING = {
+    "display": re.compile(r"display\s*:\s*(?!none)\w"),
+    "visibility": re.compile(r"visibility\s*:\s*visible"),
+    "opacity": re.compile(r"opacity\s*:\s*(?:1|0?\.[1-9])|animation"),
+    "size": re.compile(r"height\s*:\s*(?!0|1px)\w"),
+}
+
+
+class Rule(NamedTuple):
+    selector: str
+    hiding: Hiding
+
+
+def declarations(style: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    important = set()
+    for declaration in _COMMENT.sub("", style).lower().split(";"):
+        name, _, value = declaration.partition(":")
+        name = name.strip()
+        value, bang, _ = value.partition("!")
+        if bang or name not in important:
+            found[name] = value.strip()
+        if bang:
+            important.add(name)
+    return found
+
+
+def hiding_in(style: str) -> Hiding | None:
+    """How these declarations hide an element for good. What is about to move into view is shown."""
+    if not _MIGHT_HIDE.search(style) and "/*" not in style:
+        return None
+    css = declarations(style)
+    if css.get("display") == "none":
+        return "display"
+    animated = any(name.startswith(("transition", "animation", "will-change")) for name in css)
+    if css.get("visibility") in ("hidden", "collapse") and not animated:
+        return "visibility"
+    if _pixels(css.get("opacity"), 1) < 0.05 and not (animated or "transform" in css):
+        return "opacity"
+    if _has_no_room(css) and not animated:
+        return "size"
+    if _is_off_screen(css) or (_MOVED_AWAY.match(css.get("transform", "")) and not animated):
+        return "position"
+    font_size = css.get("font-size", "")
+    if _pixels(font_size, 16) <= (0 if font_size.endswith("%") else 1):
+        return "text"
+    if _pixels(css.get("text-indent"), 0) <= -999:
+        return "text"
+    painted = any(name.startswith(("background", "-webkit-", "text-shadow")) for name in css)
+    return "text" if _NO_COLOUR.match(css.get("color", "")) and not painted else None
+
+
+def _pixels(value: str | None, default: float) -> float:
+    match = _LENGTH.fullmatch(value) if value else None
+    return float(match[1]) * _PIXELS.get(match[2], 1) if match else default
+
+
+def _has_no_room(css: dict[str, str]) -> bool:
+    if _CLIPPED.match(css.get("clip", "")) or _CLIPPED.match(css.get("clip-path", "")):
+        return True
+    if not any(css.get(f"overflow{axis}") in ("hidden", "clip") for axis in ("", "-x", "-y")):
+        return False
+    # A box with no height but padding is the old way to keep a picture's proportions.
+    if any(name.startswith("padding") and value.strip("0px ") for name, value in css.items()):
+        return False
+    sizes = ("height", "max-height", "width", "max-width")
+    return any(_pixels(css.get(name), 99) <= 1 for name in sizes)
+
+
+def _is_off_screen(css: dict[str, str]) -> bool:
+    if min(_pixels(css.get(f"margin-{side}"), 0) for side in ("left", "top")) <= -2000:
+        return True
+    if css.get("position") not in ("absolute", "fixed", "relative"):
+        return False
+    offsets = [_pixels(css.get(side), 0) for side in ("left", "right", "top", "bottom")]
+    return min(offsets) <= -999 or max(offsets[:2]) >= 5000
+
+
+class StyleSheet:
+    def __init__(self, styles: list[Element]) -> None:
+        on_screen = (s for s in styles if (s.attr("media") or "all").lower() in ("all", "screen"))
+        text = "".join(style.text for style in on_screen if not style.matches("noscript > *"))
+        self._text = _COMMENT.sub("", text)
+
+    def hiding_rules(self, classes: set[str]) -> Iterator[Rule]:
+        """The unconditional rules with plain selectors, less those for classes not in use."""
+        text = self._unconditional
+        position = 0
+        while hit := _MIGHT_HIDE.search(text, position):
+            opening = text.rfind("{", position, hit.start())
+            closing = text.find("}", hit.end())
+            closing = len(text) if closing < 0 else closing
+            if opening >= 0:
+                start = max(text.rfind("}", position, opening) + 1, position)
+                head = text[start:opening].rpartition("{")[2].rpartition(";")[2]
+                selectors = [s for s in map(str.strip, head.split(",")) if _in_use(s, classes)]
+                if selectors and (hiding := hiding_in(text[opening + 1 : closing])):
+                    yield from (Rule(selector, hiding) for selector in selectors)
+            position = closing + 1
+
+    def can_show(self, element: Element, hiding: Hiding) -> bool:
+        """Whether some rule, for a wider screen or another state, undoes this hiding."""
+        if hiding not in _SHOWING:
+            return False
+        if hiding not in self._shown:
+            self._shown[hiding] = set(self._names_shown(_SHOWING[hiding]))
+        names = [f".{name}" for name in (element.attr("class") or "").split()]
+        return not self._shown[hiding].isdisjoint([*names, f"#{element.attr('id')}"])
+
+    @cached_property
+    def _shown(self) -> dict[Hiding, set[str]]:
+        return {}
+
+    def _names_shown(self, showing: re.Pattern[str]) -> Iterator[str]:
+        text, position = self._text, 0
+        while hit := showing.search(text, position):
+            opening = max(text.rfind("{", position, hit.start()), position)
+            start = max(text.rfind("}", position, opening) + 1, position)
+            for selector in text[start:opening].rpartition("{")[2].split(","):
+                if ":before" not in selector and ":after" not in selector:
+                    subject = selector.rstrip().rpartition(" ")[2].rpartition(">")[2]
+                    yield from (name.replace("\\", "") for name in _NAME.findall(subject))
+            position = hit.end()
+
+    @property
+    def _unconditional(self) -> str:
+        text, kept, position = self._text, [], 0
+        while rule := _CONDITIONAL.search(text, position):
+            kept.append(text[position : rule.start()])
+            position = _end_of_block(text, rule.end())
+        return "".join([*kept, text[position:]])
+
+
+def _end_of_block(text: str, position: int) -> int:
+    """Where the at-rule that starts here ends. Such a block closes with two braces in a row."""
+    depth = 0
+    while closing := _BRACE.search(text, position):
+        end = closing.end()
+        depth += text.count("{", position, end) - text.count("}", position, end)
+        if depth <= 0:
+            return end
+        position = end - 1
+        depth += 1  # The last brace is counted again.
+    return len(text)
+
+
+def _in_use(selector: str, classes: set[str]) -> bool:
+    # Most rules are for other pages of the site, and their last class tells so quickly.
+    _, dot, last = selector.rpartition(".")
+    if dot and last not in classes and " " not in last and ">" not in last:
+        return False
+    return _PLAIN_SELECTOR.fullmatch(selector) is not None and all(
+        name[1:] in classes for name in _NAME.findall(selector) if name[0] == "."
+    )

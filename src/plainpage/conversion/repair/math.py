@@ -1,0 +1,119 @@
+"""Find each formula's TeX, whichever tool typeset it, and leave one atom in its place."""
+
+import re
+from urllib.parse import unquote
+
+from turbohtml import Element
+
+from plainpage.conversion.layout import Formula
+from plainpage.conversion.repair.mathml import mathml_to_tex
+from plainpage.conversion.repair.tree import GONE_TAG, Tree, discard, neighbour, parent_element
+
+# Each holds one formula several times over: as glyphs, as MathML, as a picture.
+_WRAPPERS = (
+    ".katex-display, .katex, .mwe-math-element, mjx-container, .MathJax_Display, .MathJax, "
+    ".MathJax_SVG_Display, .MathJax_SVG, .MJXc-display, .MathJax_CHTML, .MathJax_Preview"
+)
+_DISPLAYED = (
+    ".katex-display, [display=block], [display=true], [mode=display], .MathJax_Display, "
+    ".MathJax_SVG_Display, .MJXc-display, .math.display, .math-display, .ltx_equation *"
+)
+_HOLD_SOURCE = frozenset(
+    {"math", "arithmatex", "math-container", "math-tex", "mathjax", "katex", "ztext-math"}
+)
+_SOURCE_ATTRIBUTES = ("alttext", "data-latex", "data-tex", "data-math", "data-formula")
+_DELIMITED = re.compile(r"\\\((.+)\\\)|\$([^$].*)\$|\\\[(.+)\\\]|\$\$(.+)\$\$", re.S)
+_FORMULA_CLASS = re.compile(r"(?:^|[\s-])(?:latex|tex|math|equation|formula(?:Inl|Dsp))(?:[\s-]|$)")
+_FORMULA_SERVICES = ("latex", "/math/render/", "/equation?tex=", "cht=tx", "mimetex", "mathtex")
+
+
+def read_formulas(tree: Tree) -> None:
+    for script in tree.scripts:
+        kind = script.attr("type") or ""
+        if kind.startswith("math/tex"):
+            _remove_rendering(script)
+            tree.make_atom(script, Formula(script.text, "display" in kind))
+    for element in tree.body.select("math, mjx-container"):
+        wrapper = _outermost_wrapper(element)
+        if element.parent is not None and wrapper.tag != GONE_TAG:
+            display = wrapper.matches(_DISPLAYED) or element.matches(_DISPLAYED)
+            if tex := _source(wrapper) or _tex(element):
+                _replace(tree, wrapper, Formula(tex, display))
+    for element in tree.with_class(_HOLD_SOURCE):
+        if element.tag in ("span", "div", "p") and (formula := _written_formula(element)):
+            _replace(tree, element, formula)
+
+
+def uses_tex_in_text(tree: Tree) -> bool:
+    """Whether a script would typeset the TeX that stands in this page's text."""
+    names = " ".join(script.attr("src") or script.attr("type") or "" for script in tree.scripts)
+    return "mathjax" in names.lower() or "katex" in names
+
+
+def formula_in_image(alt: str, source: str, classes: str) -> Formula | None:
+    is_formula = any(service in source for service in _FORMULA_SERVICES) and (
+        "?" in source or "/math/render/" in source
+    )
+    if not is_formula and not (classes and _FORMULA_CLASS.search(classes)):
+        return None
+    if is_formula and " " in alt and alt.replace(" ", "").isalpha() and alt not in unquote(source):
+        return None  # A photograph of something made of latex.
+    return _delimited(alt) or Formula(alt, "display" in classes or "Dsp" in classes)
+
+
+def _replace(tree: Tree, element: Element, formula: Formula) -> None:
+    # A new element, since the old one may be styled as hidden or belong to another namespace.
+    holder = Element("span")
+    if element.parent is not None:
+        element.replace_with(holder)
+        discard(element)
+        tree.make_atom(holder, formula)
+
+
+def _remove_rendering(script: Element) -> None:
+    while (shown := neighbour(script.previous_siblings)) and shown.matches(_WRAPPERS):
+        shown.extract()
+
+
+def _outermost_wrapper(element: Element) -> Element:
+    wrapper = element.closest(_WRAPPERS) or element
+    while (parent := parent_element(wrapper)) and parent.matches(_WRAPPERS):
+        wrapper = parent
+    return wrapper
+
+
+def _source(element: Element) -> str | None:
+    return next(filter(None, map(element.attr, _SOURCE_ATTRIBUTES)), None)
+
+
+def _tex(element: Element) -> str:
+    mathml = element if element.tag == "math" else element.select_one("math")
+    root = mathml or element.select_one("mjx-math, [data-mml-node=math]")
+    if root is None:
+        return ""
+    annotation = root.select_one("annotation[encoding*=tex i]")
+    return (annotation.text if annotation else _source(root)) or mathml_to_tex(root)
+
+
+def _delimited(text: str) -> Formula | None:
+    match = _DELIMITED.fullmatch(text.strip())
+    if match is None or match.lastindex is None:
+        return None
+    tex = match[match.lastindex]
+    return None if "\\)" in tex or "$" in tex else Formula(tex, match.lastindex > 2)
+
+
+def _written_formula(element: Element) -> Formula | None:
+    """TeX that waits in the page for a script to typeset it."""
+    if tex := _source(element):
+        return _delimited(tex) or Formula(tex, element.tag == "div" or element.matches(_DISPLAYED))
+    if picture := element.select_one(":scope > p > img[alt]:only-child"):
+        return Formula(picture.attr("alt") or "", True)
+    if element.select_one(":not(.eqno, .eqno *)") is not None:
+        return None
+    text = "".join(node.text for node in element if not isinstance(node, Element)).strip()
+    if formula := _delimited(text):
+        return formula
+    if text.startswith("\\begin{") or element.matches(".math.display, .math-display"):
+        return Formula(text, True)
+    return Formula(text, False) if element.matches(".math.inline, .math-inline") else None

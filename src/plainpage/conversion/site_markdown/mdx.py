@@ -1,0 +1,55 @@
+"""MDX as plain Markdown: without its imports, and with each component's title and content."""
+
+import re
+
+from plainpage.escaping import escape_text
+
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})(.*)")
+_STATEMENT = re.compile(
+    r"import\s.*['\"];?\s*$|import\s*\{[^}]*$|export\s+(?:const|default|function)\s.*[=({;].*"
+)
+_TAG = re.compile(r"\s*<(/?)[A-Z][\w.]*(\s[^<>]*)?>\s*")
+_LABEL = re.compile(r"\b(?:title|label|name|path|caption)=(?:\"([^\"]+)\"|'([^']+)')")
+_COMMENT = re.compile(r"\s*\{/\*.*\*/\}\s*")
+_SIGNS = re.compile(r"^(?:import\s.*from\s|export const\s|[ \t]*<[A-Z][a-z]\w*[\s/>]|\{%)", re.M)
+_FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.M | re.S)
+
+
+def is_mdx(markdown: str) -> bool:
+    return bool(_SIGNS.search(markdown) and _SIGNS.search(_FENCED.sub("", markdown)))
+
+
+def flatten_mdx(markdown: str) -> str:
+    if not is_mdx(markdown):
+        return markdown
+    lines: list[str] = []
+    # For each open component: its tag's indentation, and its content's once that is known.
+    margins: list[tuple[int, int | None]] = []
+    fence, in_statement = "", False
+    for line in markdown.split("\n"):
+        indentation = len(line) - len(line.lstrip())
+        tag = None if fence else _TAG.fullmatch(line)
+        if tag and tag[1]:
+            del margins[-1:]
+            lines.append("")
+            continue
+        if margins and margins[-1][1] is None and line.strip():
+            margins[-1] = (margins[-1][0], indentation)
+        extra = (margins[-1][1] or 0) - margins[0][0] if margins else 0
+        line = line[max(min(extra, indentation), 0) :]
+        if marker := _FENCE.match(line):
+            closes = fence and marker[1].startswith(fence) and not marker[2].strip()
+            fence = "" if closes else fence or marker[1]
+        elif not fence and (in_statement or _STATEMENT.match(line) or _COMMENT.fullmatch(line)):
+            in_statement = bool(line.strip()) and (in_statement or line.rstrip()[-1] in "{(,[")
+            continue
+        elif tag:
+            label = _LABEL.search(tag[2] or "")
+            margin = line[: len(line) - len(line.lstrip())]
+            lines += ["", f"{margin}**{escape_text((label[1] or label[2]).strip())}**", ""] if label else [""]
+            if not (tag[2] or "").endswith("/"):
+                margins.append((indentation, None))
+            continue
+        if fence or line.strip() or (lines and lines[-1]):
+            lines.append(line)
+    return "\n".join(lines)

@@ -1,0 +1,76 @@
+"""Escape text only where Markdown would misread it.
+
+A block is escaped whole, since what a character means depends on its neighbours and on whether it
+has a partner. A MARK is a neighbour that we cannot know yet, so it counts as the worst one.
+"""
+
+import re
+
+_SPECIAL = re.compile(r"[\\`*_\[\]<&~$]")
+_MISREAD = re.compile(
+    r"\\(?=[!-/:-@\[-`{-~\0]| ?\Z)"
+    r"|`"
+    r"|\*(?:(?<! \*)|(?! ))"
+    r"|_+"
+    r"|[\[\]~$]"
+    r"|<(?=[a-zA-Z/!?\0]|[^\s<>@]{1,64}@)"
+    r"|&(?=[#\w\0]{1,32};)"
+)
+_OPENS_A_BLOCK = re.compile(
+    r"^(?:(?=#{1,6}(?: |$)|>|[-+*](?: |$)|[-=:|_* ]+$|~~~|\[[ xX]\](?: |$))"
+    r"|\d{1,9}(?=[.)](?: |$))"
+    r"|\[(?:\\.|[^\]\\\n]){1,999}\](?=:))",
+    re.M,
+)
+_BLOCK_STARTS = frozenset("#>-+*=:|_~[0123456789")
+_BRACKETS = re.compile(r"\\.|([\[\]])")
+
+
+def escape_inline(text: str, *, alone: bool, brackets: bool) -> str:
+    """`alone` says that no markup shares the paragraph; `brackets` escapes every one of those."""
+    if not _SPECIAL.search(text):
+        return text
+    unpaired = {sign for sign in "*~$`" if text.count(sign) == 1} if alone else ()
+
+    def escape(match: re.Match[str]) -> str:
+        sign, start, end = match[0], match.start(), match.end()
+        if sign in unpaired:
+            return sign
+        if sign[0] == "_":
+            before, after = text[start - 1 : start], text[end : end + 1]
+            if (before.isalnum() and after.isalnum()) or before == after == " ":
+                return sign
+            return "\\_" * len(sign)
+        if sign == "[" and not brackets and text[end : end + 1] not in ("^", "\0"):
+            return sign
+        if sign == "]" and not brackets and text[end : end + 1] not in ("(", "\0"):
+            return sign
+        return "\\" + sign
+
+    return _MISREAD.sub(escape, text)
+
+
+def escape_brackets(escaped: str) -> str:
+    """For a link's label, where any bare bracket could end it."""
+    if "[" not in escaped and "]" not in escaped:
+        return escaped
+    return _BRACKETS.sub(lambda match: "\\" + match[0] if match[1] else match[0], escaped)
+
+
+def escape_line_starts(markdown: str) -> str:
+    if markdown[:1] not in _BLOCK_STARTS and "\n" not in markdown:
+        return markdown
+    return _OPENS_A_BLOCK.sub(lambda match: match[0] + "\\", markdown)
+
+
+def escape_text(line: str) -> str:
+    """Any one line of text, to stand among other markup."""
+    return escape_inline(line, alone=False, brackets=True)
+
+
+def heading_line(level: int, markdown: str) -> str:
+    # Trailing number signs would be read as the heading's closing marks.
+    words = markdown.rstrip("#")
+    if words != markdown and words[-1:] in ("", " "):
+        markdown = words + "\\" + markdown[len(words) :]
+    return f"{'#' * level} {markdown}"

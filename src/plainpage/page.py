@@ -1,0 +1,115 @@
+"""The result of a read, and its JSON form, which is the same at every door."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
+
+from plainpage.tokens import estimate_tokens
+
+Method = Literal[
+    "negotiated", "alternate", "llms_txt", "converted", "rendered", "remote_converter", "as_is"
+]
+
+
+def _digest(markdown: str) -> str:
+    return hashlib.sha256(markdown.encode()).hexdigest()
+
+
+class PageWarning(NamedTuple):
+    code: str
+    message: str
+
+
+class Step(NamedTuple):
+    """One thing that was tried on the way to the Markdown, and how it ended."""
+
+    method: str
+    outcome: str
+
+
+class Anchor(NamedTuple):
+    """The heading that one of the page's own ids points at."""
+
+    heading: str
+    position: int
+    """Counts the headings of `markdown` from 0, since their texts can repeat."""
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    method: Method
+    content_type: str
+    sha256: str
+    vary: str | None = None
+    converter_url: str | None = None
+    fetched_at: str | None = None
+    content_signal: str | None = None
+    steps: tuple[Step, ...] = ()
+
+    @classmethod
+    def of(cls, markdown: str, method: Method, content_type: str) -> "Provenance":
+        return cls(method, content_type, _digest(markdown))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "method": self.method,
+            "contentType": self.content_type,
+            "vary": self.vary,
+            "converterUrl": self.converter_url,
+            "fetchedAt": self.fetched_at,
+            "sha256": self.sha256,
+            "contentSignal": self.content_signal,
+            "steps": [step._asdict() for step in self.steps],
+        }
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Page:
+    url: str | None
+    final_url: str | None
+    title: str | None = None
+    byline: str | None = None
+    markdown: str
+    truncated: bool = False
+    published: str | None = None
+    language: str | None = None
+    description: str | None = None
+    site_name: str | None = None
+    warnings: tuple[PageWarning, ...] = ()
+    provenance: Provenance
+    anchors: Mapping[str, Anchor] = field(default_factory=dict)
+
+    @property
+    def length(self) -> int:
+        return len(self.markdown)
+
+    @property
+    def tokens(self) -> int:
+        """An estimate."""
+        return estimate_tokens(self.markdown)
+
+    def with_markdown(self, markdown: str) -> "Page":
+        provenance = replace(self.provenance, sha256=_digest(markdown))
+        return replace(self, markdown=markdown, provenance=provenance)
+
+    def warned(self, warning: PageWarning) -> "Page":
+        return replace(self, warnings=(*self.warnings, warning))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "url": self.url,
+            "finalUrl": self.final_url,
+            "title": self.title,
+            "byline": self.byline,
+            "markdown": self.markdown,
+            "length": self.length,
+            "truncated": self.truncated,
+            "published": self.published,
+            "language": self.language,
+            "description": self.description,
+            "siteName": self.site_name,
+            "tokens": self.tokens,
+            "warnings": [warning._asdict() for warning in self.warnings],
+            "provenance": self.provenance.to_dict(),
+        }

@@ -1,0 +1,36 @@
+"""The async core, called from code that is not."""
+
+import asyncio
+from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from plainpage.page import Page
+from plainpage.reader.reader import Reader
+from plainpage.settings import Settings
+
+T = TypeVar("T")
+
+
+def read(url: str, *, settings: Settings | None = None, **options: Any) -> Page:
+    """Fetch a page and return its main content. Keywords are `Options`.
+
+    Without `settings`, the MARKDOWN_* variables apply. For many pages, use one `Reader`.
+    """
+
+    async def read_once() -> Page:
+        async with Reader(settings=settings) as reader:
+            return await reader.read(url, **options)
+
+    return run(read_once())
+
+
+def run(coroutine: Coroutine[Any, Any, T]) -> T:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:  # As in a notebook: this thread's loop is busy running our caller.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, coroutine).result()
+    return asyncio.run(coroutine)

@@ -1,0 +1,149 @@
+"""Fit the network's weights with PyTorch."""
+
+from collections import defaultdict
+from dataclasses import dataclass, fields
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from plainpage.conversion.extract import network
+from plainpage.conversion.extract.features import Graph
+from plainpage.conversion.extract.words import Bags, Vocabulary, bags_of
+from training.examples import Example
+
+# A word must occur on this many sites, which keeps any one site's own names out of the model.
+LEAST_SITES = 8
+
+
+@dataclass(frozen=True)
+class Recipe:
+    embedding: int = 16
+    width: int = 32
+    epochs: int = 20
+    batch: int = 8
+    rate: float = 6e-3
+    decay: float = 0.1
+    dropout: float = 0.05
+    word_dropout: float = 0.3
+    f1_weight: float = 2.0
+    snippet_weight: float = 0.5
+    seed: int = 1
+
+
+def vocabulary_of(examples: list[Example]) -> Vocabulary:
+    by_site = defaultdict(list)
+    for example in examples:
+        by_site[example.site] += [example.features.words.keys, example.features.words.stems]
+    keys = np.concatenate([np.unique(np.concatenate(arrays)) for arrays in by_site.values()])
+    unique, sites = np.unique(keys, return_counts=True)
+    order = np.argsort(-sites, kind="stable")
+    return Vocabulary(unique[order][sites[order] >= LEAST_SITES])
+
+
+def operations(dropout: float) -> network.Operations:
+    def activate(values):
+        values = values.relu()
+        return values * (torch.rand_like(values) > dropout) / (1 - dropout) if dropout else values
+
+    return network.Operations(
+        take=lambda values, index: values.index_select(0, index),
+        running_sums=lambda values: functional.pad(values.cumsum(0), (0, 0, 1, 0)),
+        maximum=lambda first, second: first + (second - first).relu(),
+        activate=activate,
+        multiply=lambda values, matrix: torch.cat(list(values), 1) @ matrix,
+    )
+
+
+def initial_weights(recipe: Recipe, numbers: int, words: int) -> dict[str, torch.Tensor]:
+    width = recipe.width
+    shapes = {"start": (numbers + 2 * recipe.embedding, width), "end": (width, 1)}
+    for number in range(network.ROUNDS):
+        shapes |= {f"up{number}": (4 * width, width), f"down{number}": (4 * width, width)}
+    weights = {"words": torch.randn(words + 1, recipe.embedding) * 0.02}
+    for name, shape in shapes.items():
+        weights[name] = torch.randn(shape) * shape[0] ** -0.5
+        weights[f"{name}_bias"] = torch.zeros(shape[1])
+    return {name: weight.requires_grad_() for name, weight in weights.items()}
+
+
+def forget_words(example: Example, rows: np.ndarray, share: float, random: np.random.Generator):
+    """Drop words at random, and at times all names or all prose, as on a page in an unknown style."""
+    rows = rows * (random.random(len(rows)) >= share)
+    prose = example.features.words.bounds[-1 - len(example.labels)]
+    if share and random.random() < 0.15:
+        rows[prose:] = 0
+    return bags_of(rows, example.features.words.bounds)
+
+
+def join_pages(pages: list[tuple[Graph, Bags]]) -> tuple[Graph, Bags]:
+    """Several pages as one graph, with every index moved past the pages before."""
+    columns = defaultdict(list)
+    boxes = blocks = bags_before = words = 0
+    for graph, bags in pages:
+        offsets = dict.fromkeys(("previous", "following", "root", "leaves", "ancestors"), boxes)
+        offsets |= {"starts": blocks, "ends": blocks, "name_bag": bags_before, "text_bag": bags_before}
+        for field in fields(graph):
+            columns[field.name].append(np.asarray(getattr(graph, field.name)) + offsets.get(field.name, 0))
+        columns["rows"].append(bags.rows)
+        columns["bounds"].append(bags.bounds[:-1] + words)
+        columns["scales"].append(bags.scales)
+        boxes, blocks = boxes + len(graph.starts), blocks + len(graph.leaves)
+        bags_before, words = bags_before + len(bags.scales), words + len(bags.rows)
+    columns["bounds"].append([words])
+    joined = {
+        name: torch.from_numpy(np.concatenate(parts, axis=int(name == "ancestors")))
+        for name, parts in columns.items()
+    }
+    all_bags = Bags(*(joined.pop(name) for name in Bags._fields))
+    return Graph(**joined), all_bags
+
+
+def loss_of(logits: torch.Tensor, examples: list[Example], recipe: Recipe) -> torch.Tensor:
+    """Cross-entropy for each block, plus the benchmark's own word F1, made smooth."""
+    sizes = [len(example.labels) for example in examples]
+    page = torch.from_numpy(np.repeat(np.arange(len(examples)), sizes))
+    labels = torch.from_numpy(np.concatenate([example.labels for example in examples]))
+    words = torch.from_numpy(np.concatenate([example.words for example in examples]))
+    reference = torch.tensor([float(example.reference_words) for example in examples])
+
+    def per_page(values):
+        return torch.zeros(len(examples)).index_add(0, page, values)
+
+    whole = reference > 0
+    weight = (labels >= 0) * torch.where(whole[page], (words + 1).sqrt(), 1)
+    labels = labels.clamp(min=0)
+    entropy = functional.binary_cross_entropy_with_logits(logits, labels, reduction="none")
+    entropy = per_page(entropy * weight) / (per_page(weight) + 1e-6)
+    kept = logits.sigmoid() * words
+    f1 = 2 * per_page(kept * labels) / (per_page(kept) + reference + 1e-6)
+    return torch.where(whole, entropy + recipe.f1_weight * (1 - f1), recipe.snippet_weight * entropy).mean()
+
+
+def fit(examples: list[Example], recipe: Recipe) -> dict[str, np.ndarray]:
+    torch.set_num_threads(1)
+    torch.manual_seed(recipe.seed)
+    random = np.random.default_rng(recipe.seed)
+    vocabulary = vocabulary_of(examples)
+    rows = [vocabulary.rows(example.features.words) for example in examples]
+    weights = initial_weights(recipe, examples[0].features.graph.numbers.shape[1], len(vocabulary.keys))
+    steps = recipe.epochs * -(-len(examples) // recipe.batch)
+    optimiser = torch.optim.AdamW(weights.values(), weight_decay=recipe.decay, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.rate, steps, pct_start=0.1)
+    ops = operations(recipe.dropout)
+    for _ in range(recipe.epochs):
+        order = random.permutation(len(examples))
+        for start in range(0, len(order), recipe.batch):
+            batch = order[start : start + recipe.batch]
+            pages = [
+                (examples[i].features.graph, forget_words(examples[i], rows[i], recipe.word_dropout, random))
+                for i in batch
+            ]
+            logits = network.block_logits(weights, *join_pages(pages), ops)
+            optimiser.zero_grad()
+            loss_of(logits, [examples[i] for i in batch], recipe).backward()
+            torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
+            optimiser.step()
+            schedule.step()
+    arrays = {name: weight.detach().numpy().astype(np.float16) for name, weight in weights.items()}
+    return arrays | {"vocabulary": vocabulary.keys}
