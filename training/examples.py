@@ -1,18 +1,23 @@
 """Corpus records as training examples, measured by the product's own code."""
 
-import zlib
-from dataclasses import dataclass
-from urllib.parse import urlsplit
+import random
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bench.corpus import site_of, url_of
 from plainpage.conversion.extract.features import Features, measure
-from plainpage.conversion.survey import survey
+from plainpage.conversion.layout import Block, Image, Layout
+from plainpage.conversion.survey import Survey, survey
 from plainpage.options import Options
 from training import labels
+from training.made import content, variations
+from training.made.kit import CONTENT, Kit
 
-FOLDS = 5
-_SECOND_LEVELS = {"co", "com", "org", "net", "ac", "gov", "edu"}
+MADE_PER_PAGE = 2
+VARIED_SHARE = 0.3
+_SENTENCE = re.compile(r"[A-Z][^.!?|{}\n]{20,200}[.!?]")
 
 
 @dataclass
@@ -28,26 +33,32 @@ class Example:
     """0 for a page that has only snippets."""
 
 
-def site_of(record: dict) -> str:
-    """The registered name, so that a site's subdomains and countries fall in one fold."""
-    url = record["url"]
-    host = urlsplit(url).hostname if url.startswith("http") else url.rpartition(":")[2]
-    parts = (host or url).removesuffix(".html").split(".")[:-1] or [url]
-    return parts[-2] if len(parts) > 1 and parts[-1] in _SECOND_LEVELS else parts[-1]
+def examples_of(record: dict) -> list[Example]:
+    """The page itself, then any made from it. All count as its site's, and so share its fold."""
+    page = survey(record["html"], url_of(record["url"]), Options())
+    real = _labelled(page, record)
+    if real is None:
+        return []
+    rng = random.Random(record["id"])
+    examples = [real]
+    if real.reference_words and rng.random() < VARIED_SHARE:
+        script = rng.choice([*variations.SCRIPTS, "han", None, None])
+        layout = page.layout
+        layout = (
+            variations.in_script(layout, script)
+            if script
+            else variations.with_generated_names(layout)
+        )
+        examples.append(replace(real, kind="varied", features=measure(layout, page.hints)))
+    sentences = _SENTENCE.findall(record.get("text", ""))
+    if len(sentences) >= 30:
+        examples += [_made(Kit(rng, sentences), real) for _ in range(MADE_PER_PAGE)]
+    return examples
 
 
-def fold_of(site: str) -> int:
-    return zlib.crc32(site.encode()) % FOLDS
-
-
-def url_of(record: dict) -> str | None:
-    return record["url"] if record["url"].startswith(("http://", "https://")) else None
-
-
-def example_of(record: dict) -> Example | None:
-    page = survey(record["html"], url_of(record), Options())
+def _labelled(page: Survey, record: dict) -> Example | None:
     texts = [block.plain for block in page.layout.blocks]
-    words = np.array([len(labels.words_of(text)) for text in texts], np.float32)
+    words = _word_counts(page.layout)
     reference = len(labels.words_of(record.get("text", "")))
     if not words.any():
         return None
@@ -59,4 +70,27 @@ def example_of(record: dict) -> Example | None:
     else:
         found = labels.from_snippets(texts, record["with"], record["without"])
     features = measure(page.layout, page.hints)
-    return Example(record["id"], site_of(record), record["kind"], features, found, words, reference)
+    return Example(record["id"], site_of(record["url"]), record["kind"], features, found, words, reference)
+
+
+def _made(kit: Kit, lender: Example) -> Example:
+    html = content.page(kit)
+    marked = survey(html, None, Options()).layout.blocks
+    found = np.array([_is_marked(block) for block in marked], np.float32)
+    page = survey(html.replace(CONTENT, ""), None, Options())
+    layout, words = page.layout, _word_counts(page.layout)
+    if kit.chance(0.15):
+        layout = variations.in_script(layout, kit.rng.choice(list(variations.SCRIPTS)))
+    reference = max(int((found * words).sum()), 1)
+    return Example(
+        lender.id, lender.site, "made", measure(layout, page.hints), found, words, reference
+    )
+
+
+def _is_marked(block: Block) -> bool:
+    alts = (mark.alt for mark in block.marks if isinstance(mark, Image))
+    return any(CONTENT in text for text in (block.text, *alts))
+
+
+def _word_counts(layout: Layout) -> np.ndarray:
+    return np.array([len(labels.words_of(block.plain)) for block in layout.blocks], np.float32)

@@ -29,16 +29,24 @@ class Recipe:
     f1_weight: float = 2.0
     snippet_weight: float = 0.5
     seed: int = 1
+    least_sites: int = 8
+    noise: float = 0
+    entropy: float = 1
+    forget_prose: float = 0.15
+    forget_names: float = 0
+    smooth: float = 0
+    positive: float = 1
+    word_rate: float = 1
 
 
-def vocabulary_of(examples: list[Example]) -> Vocabulary:
+def vocabulary_of(examples: list[Example], least_sites: int) -> Vocabulary:
     by_site = defaultdict(list)
     for example in examples:
         by_site[example.site] += [example.features.words.keys, example.features.words.stems]
     keys = np.concatenate([np.unique(np.concatenate(arrays)) for arrays in by_site.values()])
     unique, sites = np.unique(keys, return_counts=True)
     order = np.argsort(-sites, kind="stable")
-    return Vocabulary(unique[order][sites[order] >= LEAST_SITES])
+    return Vocabulary(unique[order][sites[order] >= least_sites])
 
 
 def operations(dropout: float) -> network.Operations:
@@ -59,7 +67,10 @@ def initial_weights(recipe: Recipe, numbers: int, words: int) -> dict[str, torch
     width = recipe.width
     shapes = {"start": (numbers + 2 * recipe.embedding, width), "end": (width, 1)}
     for number in range(network.ROUNDS):
-        shapes |= {f"up{number}": (4 * width, width), f"down{number}": (4 * width, width)}
+        shapes |= {
+            f"up{number}": (4 * width, width),
+            f"down{number}": ((4 + network.GROUP) * width, width),
+        }
     weights = {"words": torch.randn(words + 1, recipe.embedding) * 0.02}
     for name, shape in shapes.items():
         weights[name] = torch.randn(shape) * shape[0] ** -0.5
@@ -67,12 +78,15 @@ def initial_weights(recipe: Recipe, numbers: int, words: int) -> dict[str, torch
     return {name: weight.requires_grad_() for name, weight in weights.items()}
 
 
-def forget_words(example: Example, rows: np.ndarray, share: float, random: np.random.Generator):
+def forget_words(example: Example, rows: np.ndarray, recipe: Recipe, random: np.random.Generator):
     """Drop words at random, and at times all names or all prose, as on a page in an unknown style."""
-    rows = rows * (random.random(len(rows)) >= share)
+    rows = rows * (random.random(len(rows)) >= recipe.word_dropout)
     prose = example.features.words.bounds[-1 - len(example.labels)]
-    if share and random.random() < 0.15:
+    draw = random.random()
+    if draw < recipe.forget_prose:
         rows[prose:] = 0
+    elif draw > 1 - recipe.forget_names:
+        rows[:prose] *= (example.features.words.keys[:prose] & np.uint64(255)) == ord("<")
     return bags_of(rows, example.features.words.bounds)
 
 
@@ -81,10 +95,29 @@ def join_pages(pages: list[tuple[Graph, Bags]]) -> tuple[Graph, Bags]:
     columns = defaultdict(list)
     boxes = blocks = bags_before = words = 0
     for graph, bags in pages:
-        offsets = dict.fromkeys(("previous", "following", "root", "leaves", "ancestors"), boxes)
-        offsets |= {"starts": blocks, "ends": blocks, "name_bag": bags_before, "text_bag": bags_before}
+        offsets = dict.fromkeys(
+            (
+                "previous",
+                "following",
+                "root",
+                "leaves",
+                "ancestors",
+                "by_template",
+                "template_starts",
+                "template_ends",
+            ),
+            boxes,
+        )
+        offsets |= {
+            "starts": blocks,
+            "ends": blocks,
+            "name_bag": bags_before,
+            "text_bag": bags_before,
+        }
         for field in fields(graph):
-            columns[field.name].append(np.asarray(getattr(graph, field.name)) + offsets.get(field.name, 0))
+            columns[field.name].append(
+                np.asarray(getattr(graph, field.name)) + offsets.get(field.name, 0)
+            )
         columns["rows"].append(bags.rows)
         columns["bounds"].append(bags.bounds[:-1] + words)
         columns["scales"].append(bags.scales)
@@ -113,33 +146,56 @@ def loss_of(logits: torch.Tensor, examples: list[Example], recipe: Recipe) -> to
     whole = reference > 0
     weight = (labels >= 0) * torch.where(whole[page], (words + 1).sqrt(), 1)
     labels = labels.clamp(min=0)
-    entropy = functional.binary_cross_entropy_with_logits(logits, labels, reduction="none")
+    entropy = functional.binary_cross_entropy_with_logits(
+        logits,
+        labels * (1 - recipe.smooth) + recipe.smooth / 2,
+        reduction="none",
+        pos_weight=torch.tensor(recipe.positive),
+    )
     entropy = per_page(entropy * weight) / (per_page(weight) + 1e-6)
     kept = logits.sigmoid() * words
     f1 = 2 * per_page(kept * labels) / (per_page(kept) + reference + 1e-6)
-    return torch.where(whole, entropy + recipe.f1_weight * (1 - f1), recipe.snippet_weight * entropy).mean()
+    return torch.where(
+        whole,
+        recipe.entropy * entropy + recipe.f1_weight * (1 - f1),
+        recipe.snippet_weight * entropy,
+    ).mean()
 
 
 def fit(examples: list[Example], recipe: Recipe) -> dict[str, np.ndarray]:
     torch.set_num_threads(1)
     torch.manual_seed(recipe.seed)
     random = np.random.default_rng(recipe.seed)
-    vocabulary = vocabulary_of(examples)
+    vocabulary = vocabulary_of(examples, recipe.least_sites)
     rows = [vocabulary.rows(example.features.words) for example in examples]
-    weights = initial_weights(recipe, examples[0].features.graph.numbers.shape[1], len(vocabulary.keys))
+    weights = initial_weights(
+        recipe, examples[0].features.graph.numbers.shape[1], len(vocabulary.keys)
+    )
     steps = recipe.epochs * -(-len(examples) // recipe.batch)
-    optimiser = torch.optim.AdamW(weights.values(), weight_decay=recipe.decay, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.rate, steps, pct_start=0.1)
+    optimiser = torch.optim.AdamW(
+        [
+            {"params": [weights["words"]]},
+            {"params": [w for n, w in weights.items() if n != "words"]},
+        ],
+        weight_decay=recipe.decay,
+        fused=True,
+    )
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, [recipe.rate * recipe.word_rate, recipe.rate], steps, pct_start=0.1
+    )
     ops = operations(recipe.dropout)
     for _ in range(recipe.epochs):
         order = random.permutation(len(examples))
         for start in range(0, len(order), recipe.batch):
             batch = order[start : start + recipe.batch]
             pages = [
-                (examples[i].features.graph, forget_words(examples[i], rows[i], recipe.word_dropout, random))
+                (examples[i].features.graph, forget_words(examples[i], rows[i], recipe, random))
                 for i in batch
             ]
-            logits = network.block_logits(weights, *join_pages(pages), ops)
+            graph, bags = join_pages(pages)
+            if recipe.noise:
+                graph.numbers += recipe.noise * torch.randn_like(graph.numbers)
+            logits = network.block_logits(weights, graph, bags, ops)
             optimiser.zero_grad()
             loss_of(logits, [examples[i] for i in batch], recipe).backward()
             torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)

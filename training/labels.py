@@ -37,7 +37,11 @@ class _Alignment:
             places = self.places.get(tuple(words[at : at + size]), [])
             if near is not None:
                 places = sorted(places, key=lambda place: abs(place - near))
-            best = max(((p, self._length(words, at, p)) for p in places[:30]), key=lambda r: r[1], default=(0, 0))
+            best = max(
+                ((p, self._length(words, at, p)) for p in places[:30]),
+                key=lambda r: r[1],
+                default=(0, 0),
+            )
             if best[1] >= size:
                 runs.append(best)
                 at, near = at + best[1], sum(best)

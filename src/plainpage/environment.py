@@ -11,7 +11,9 @@ from plainpage.errors import InvalidSetting
 _YES, _NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 
 
-def setting(default: Any, read: Callable[[Any], Any], variable: str = "", *, secret: bool = False) -> Any:
+def setting(
+    default: Any, read: Callable[[Any], Any], variable: str = "", *, secret: bool = False
+) -> Any:
     """`read` takes a keyword's value or a variable's text, and raises ValueError with the cure."""
     return field(default=default, repr=not secret, metadata={"read": read, "variable": variable})
 

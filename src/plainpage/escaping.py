@@ -8,16 +8,16 @@ import re
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<&~$]")
 _MISREAD = re.compile(
-    r"\\(?=[!-/:-@\[-`{-~\0]| ?\Z)"
+    r"\\(?=[!-/:-@\[-`{-~\0]|\Z| (?![^\W_]))"
     r"|`"
-    r"|\*(?:(?<! \*)|(?! ))"
+    r"|\*(?:(?<![^\W_] \*)|(?! [^\W_]))"
     r"|_+"
     r"|[\[\]~$]"
     r"|<(?=[a-zA-Z/!?\0]|[^\s<>@]{1,64}@)"
     r"|&(?=[#\w\0]{1,32};)"
 )
 _OPENS_A_BLOCK = re.compile(
-    r"^(?:(?=#{1,6}(?: |$)|>|[-+*](?: |$)|[-=:|_* ]+$|~~~|\[[ xX]\](?: |$))"
+    r"^(?:(?=#{1,6}(?: |$)|>|[-+*](?: |$)|[-=:| ]+$|~~~|\[[ xX]\](?: |$))"
     r"|\d{1,9}(?=[.)](?: |$))"
     r"|\[(?:\\.|[^\]\\\n]){1,999}\](?=:))",
     re.M,
@@ -38,7 +38,9 @@ def escape_inline(text: str, *, alone: bool, brackets: bool) -> str:
             return sign
         if sign[0] == "_":
             before, after = text[start - 1 : start], text[end : end + 1]
-            if (before.isalnum() and after.isalnum()) or before == after == " ":
+            if before == after == " ":
+                before, after = text[start - 2 : start - 1], text[end + 1 : end + 2]
+            if before.isalnum() and after.isalnum():
                 return sign
             return "\\_" * len(sign)
         if sign == "[" and not brackets and text[end : end + 1] not in ("^", "\0"):

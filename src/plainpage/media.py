@@ -56,7 +56,9 @@ def kind_of(body: bytes, content_type: str | None) -> Kind:
     check_readable(content_type)
     label, start = media_type(content_type), body[:2048]
     wide = start.startswith(_BOMS) or "utf-16" in (content_type or "").lower()
-    if start.startswith(_SIGNATURES) or (not wide and len(_BINARY.findall(start)) > 4 + len(start) / 20):
+    if start.startswith(_SIGNATURES) or (
+        not wide and len(_BINARY.findall(start)) > 4 + len(start) / 20
+    ):
         raise _unsupported()
     if label in _HTML:
         return "html"

@@ -35,7 +35,11 @@ def _headers(value: Any) -> dict[str, dict[str, str]]:
     except (InvalidURL, ValueError, TypeError, AttributeError):
         raise ValueError(cure) from None
     for name, text in (pair for headers in found.values() for pair in headers.items()):
-        if not (_HEADER_NAME.fullmatch(str(name)) and isinstance(text, str) and _HEADER_VALUE.fullmatch(text)):
+        if not (
+            _HEADER_NAME.fullmatch(str(name))
+            and isinstance(text, str)
+            and _HEADER_VALUE.fullmatch(text)
+        ):
             raise ValueError("a header needs a plain name, and a value of text on one line")
         if name.lower() in _OUR_HEADERS:
             raise ValueError(f"{name} is set by plainpage; leave it out")

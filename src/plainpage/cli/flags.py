@@ -14,11 +14,24 @@ from plainpage.urls import parse_url
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _SETTING_FLAGS = [
-    click.option("--allow", metavar="CIDR", multiple=True, help="Allow a private range, on any port."),
-    click.option("-H", "--header", metavar="'NAME: VALUE'", multiple=True, help="Send a header to the URL's own origin only."),
+    click.option(
+        "--allow", metavar="CIDR", multiple=True, help="Allow a private range, on any port."
+    ),
+    click.option(
+        "-H",
+        "--header",
+        metavar="'NAME: VALUE'",
+        multiple=True,
+        help="Send a header to the URL's own origin only.",
+    ),
     click.option("--proxy", metavar="URL", help="Fetch through this HTTP proxy."),
     click.option("--obey-robots", is_flag=True, help="Refuse pages that robots.txt disallows."),
-    click.option("--timeout", metavar="SECONDS", type=click.FloatRange(0.1, 120), help="The deadline for a fetch.  [default: 15]"),
+    click.option(
+        "--timeout",
+        metavar="SECONDS",
+        type=click.FloatRange(0.1, 120),
+        help="The deadline for a fetch.  [default: 15]",
+    ),
 ]
 
 

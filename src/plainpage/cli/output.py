@@ -24,7 +24,9 @@ def emit(text: str, file: Path | None) -> None:
         return
     data = text.encode()
     if sys.stdout.isatty():
-        data = _TERMINAL_CONTROLS.sub("\ufffd", text).encode(sys.stdout.encoding, "xmlcharrefreplace")
+        data = _TERMINAL_CONTROLS.sub("\ufffd", text).encode(
+            sys.stdout.encoding, "xmlcharrefreplace"
+        )
     try:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()

@@ -19,7 +19,9 @@ from plainpage.text import with_front_matter, with_title
 from plainpage.urls import with_scheme
 from plainpage.version import VERSION
 
-_HOST = re.compile(r"(?:localhost|\[[\w:.]+\]|[^\s/\\.:]+(?:\.[^\s/\\.:]+)+\.?|[\w-]+(?=:\d))(?::\d+)?(?=[/?#]|$)")
+_HOST = re.compile(
+    r"(?:localhost|\[[\w:.]+\]|[^\s/\\.:]+(?:\.[^\s/\\.:]+)+\.?|[\w-]+(?=:\d))(?::\d+)?(?=[/?#]|$)"
+)
 _EXAMPLES = """\b
 Examples:
   plainpage example.com/guide
@@ -35,7 +37,9 @@ Examples:
 @click.option("--json", "as_json", is_flag=True, help="Print the page and its provenance as JSON.")
 @click.option("--front-matter", is_flag=True, help="Put the metadata on top, as YAML.")
 @click.option("--explain", is_flag=True, help="Print an HTML view of what is kept and dropped.")
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file."
+)
 @click.option("--url", "base", metavar="BASE", help="Where a file came from, for absolute links.")
 @click.option("--content-type", metavar="TYPE", help="A file's type, if its name does not tell.")
 @option_flags

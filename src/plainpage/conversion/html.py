@@ -29,7 +29,6 @@ def convert_html(document: Document, options: Options) -> Page:
         raise NoContent("There is nothing to read in what was kept. Try the whole_page option.")
     if "\ufffd" in written.markdown:
         warnings += (_UNDECODABLE,)
-    language = metadata.language(page.declared)
     nearby = page.around_headline(choice.keep)
     content_type = media_type(document.content_type) or "text/html"
     return Page(
@@ -38,8 +37,8 @@ def convert_html(document: Document, options: Options) -> Page:
         title=page.headline.text,
         byline=metadata.byline(page.declared, page.tree, nearby),
         markdown=written.markdown,
-        published=metadata.published(page.declared, page.tree, nearby, document.url, language),
-        language=language,
+        published=metadata.published(page.declared, page.tree, nearby, page.layout.blocks, document.url),
+        language=metadata.language(page.declared),
         description=page.description,
         site_name=page.site_name,
         warnings=warnings + written.warnings,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from turbohtml import Element
 
 from plainpage.conversion.extract import metadata
-from plainpage.conversion.extract.declared import Declared, types_of
+from plainpage.conversion.extract.declared import Declared
 from plainpage.conversion.extract.features import Hints
 from plainpage.conversion.extract.headline import Headline, find_headline
 from plainpage.conversion.layout import Block, Layout
@@ -39,9 +39,7 @@ class Survey:
     @property
     def hints(self) -> Hints:
         frame = self.headline.frame
-        kinds = [kind for thing in self.declared.things[:20] for kind in types_of(thing)]
-        words = " ".join([*self.declared.meta("og:type"), *dict.fromkeys(kinds)])
-        return Hints(frame.start if frame else None, self.description, words.replace("\0", ""))
+        return Hints(frame.start if frame else None, self.description, self.declared.kinds)
 
     def around_headline(self, keep: list[bool]) -> list[Block]:
         """Where a byline and a date stand: the blocks after the headline, then a few before it."""
@@ -49,7 +47,7 @@ class Survey:
         start = frame.start if frame else keep.index(True) if True in keep else 0
         blocks = self.layout.blocks
         after = frame.end if frame else start
-        return blocks[after : after + 10] + blocks[max(start - 4, 0) : start][::-1]
+        return blocks[after : after + 16] + blocks[max(start - 4, 0) : start][::-1]
 
 
 def survey(html: str, url: str | None, options: Options) -> Survey:
@@ -84,7 +82,9 @@ def _matches(tree: Tree, option: str, selector: str) -> list[Element]:
     try:
         return tree.document.select(selector)
     except ValueError:
-        raise InvalidOption(f"{option} is not a valid CSS selector. Write it like `main, .post`.") from None
+        raise InvalidOption(
+            f"{option} is not a valid CSS selector. Write it like `main, .post`."
+        ) from None
 
 
 def _outermost(elements: list[Element]) -> list[Element]:

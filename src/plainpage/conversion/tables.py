@@ -19,7 +19,7 @@ def holds_data(table: Frame, blocks: list[Block]) -> bool:
     cells = [cell for row in filled for cell in row]
     if len(cells) < 2:
         return False
-    if any(cell.element.tag == "th" for cell in cells) or rows[0] and in_head(rows[0][0]):
+    if any(cell.element.tag == "th" for cell in cells) or (rows[0] and in_head(rows[0][0])):
         return all(cell.end - cell.start <= _MOST_BLOCKS_UNDER_A_HEADER for cell in cells) and (
             table.element.select_one("h1") is None
         )

@@ -230,6 +230,8 @@ class _Walker:
         self.style = self.style & ~LINK | len(self.layout.links) << LINK_SHIFT
 
     def open_style(self, element: Element, tag: str) -> None:
+        if self.style & CODE and _STYLES[tag] & (BOLD | ITALIC):
+            return  # Markdown would have to cut the code in pieces.
         # Word processors wrap whole documents in a <b> that they switch off.
         if tag != "b" or "normal" not in (element.attr("style") or ""):
             self.style |= _STYLES[tag]

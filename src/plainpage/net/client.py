@@ -12,7 +12,14 @@ import yarl
 from aiohttp.abc import AbstractResolver
 from multidict import CIMultiDict, MultiMapping
 
-from plainpage.errors import BlockedAddress, FetchFailed, FetchTimeout, InvalidURL, PageError, TooLarge
+from plainpage.errors import (
+    BlockedAddress,
+    FetchFailed,
+    FetchTimeout,
+    InvalidURL,
+    PageError,
+    TooLarge,
+)
 from plainpage.media import check_readable
 from plainpage.net.decompression import ACCEPT_ENCODING, decompress
 from plainpage.net.guard import Guard
@@ -61,7 +68,10 @@ class Client:
         contact = f" (+{settings.contact})" if settings.contact else ""
         self._session = aiohttp.ClientSession(
             connector=connector,
-            headers={"User-Agent": settings.user_agent + contact, "Accept-Encoding": ACCEPT_ENCODING},
+            headers={
+                "User-Agent": settings.user_agent + contact,
+                "Accept-Encoding": ACCEPT_ENCODING,
+            },
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             auto_decompress=False,

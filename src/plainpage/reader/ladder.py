@@ -55,14 +55,18 @@ class Ladder:
         try:
             response = successful(await self._visit.get(raw.url, {"Accept": "*/*"}))
         except FetchFailed as error:
-            self._note("url_rule", f"{raw.rule}, but its raw file could not be fetched ({error.code})")
+            self._note(
+                "url_rule", f"{raw.rule}, but its raw file could not be fetched ({error.code})"
+            )
             return None
         self._note("url_rule", f"{raw.rule} was read as its raw file")
         if soundness.names_markdown(raw.url):
             return _won(await self._markdown(response), "as_is", response)
         page = await self._convert(document_of(response), self._options)
         is_text = page.provenance.method == "as_is"
-        return _won(as_listing(page, raw.url) if is_text else page, page.provenance.method, response)
+        return _won(
+            as_listing(page, raw.url) if is_text else page, page.provenance.method, response
+        )
 
     async def _read(self, url: URL) -> Page:
         if self._options.needs_html:
@@ -79,7 +83,10 @@ class Ladder:
         if labelled:
             self._note("negotiated", "the site sent HTML labelled as Markdown")
             return await self._from_html(await self._visit.get_html(url))
-        self._note("negotiated", f"the site answered with {'HTML' if kind == 'html' else 'neither Markdown nor HTML'}")
+        self._note(
+            "negotiated",
+            f"the site answered with {'HTML' if kind == 'html' else 'neither Markdown nor HTML'}",
+        )
         return await self._from_html(response)
 
     async def _from_negotiated(self, url: URL, response: Response) -> Page:
@@ -114,7 +121,9 @@ class Ladder:
         self._private |= response.private
         if _kind(response) != "html":
             page = await self._convert(document_of(response), self._options)
-            self._note(page.provenance.method, "the document is not HTML, and was read as what it is")
+            self._note(
+                page.provenance.method, "the document is not HTML, and was read as what it is"
+            )
             return _won(page, page.provenance.method, response)
         converted: Page | NeedsRendering | NoContent
         try:
@@ -142,7 +151,11 @@ class Ladder:
             try:
                 if method == "alternate" and not head.alternates:
                     raise NoTwin("the page names no Markdown alternate on its own origin")
-                url = head.alternates[0] if method == "alternate" else await search.listed(head.indexes)
+                url = (
+                    head.alternates[0]
+                    if method == "alternate"
+                    else await search.listed(head.indexes)
+                )
                 if url == tried:
                     raise NoTwin("it lists the alternate that was just tried")
                 tried = url
@@ -166,7 +179,11 @@ class Ladder:
         doubt = soundness.doubt_about(twin.body, page)
         if doubt is None and page_key(twin.url) != page_key(url):
             doubt = soundness.UNRELATED
-        loss = soundness.loses_to(page, html, doubt) if html else doubt and doubt.fatal and doubt.reason
+        loss = (
+            soundness.loses_to(page, html, doubt)
+            if html
+            else doubt and doubt.fatal and doubt.reason
+        )
         if loss:
             raise NoTwin(loss)
         return page.warned(_UNCHECKED) if doubt and not html else page
@@ -191,7 +208,9 @@ class Ladder:
         argument = quote(address, "") if in_query else address
         try:
             url = parse_url(template.replace("{url}", argument))
-            answer = successful(await self._visit.get(url, {"Accept": "text/markdown"}, same_origin=True))
+            answer = successful(
+                await self._visit.get(url, {"Accept": "text/markdown"}, same_origin=True)
+            )
             if _kind(answer) != "markdown":
                 self._note("remote_converter", "its answer was not Markdown")
                 return None
@@ -208,7 +227,9 @@ class Ladder:
 
     async def _markdown(self, response: Response, base: URL | None = None) -> Page:
         parameters = (response.header("Content-Type") or "").partition(";")[2]
-        document = Document(response.body, (base or response.url).href, f"text/markdown;{parameters}")
+        document = Document(
+            response.body, (base or response.url).href, f"text/markdown;{parameters}"
+        )
         return await self._convert(document, self._options)
 
 
@@ -226,7 +247,11 @@ def _kind(response: Response) -> Kind:
 
 def _won(page: Page, method: Method, response: Response, origin: Response | None = None) -> Page:
     """`origin` is the page's own response, where the Markdown came in another."""
-    signals = (r.header(name) for r in (response, origin or response) for name in ("Content-Signal", "X-Content-Signal"))
+    signals = (
+        r.header(name)
+        for r in (response, origin or response)
+        for name in ("Content-Signal", "X-Content-Signal")
+    )
     provenance = replace(
         page.provenance,
         method=method,

@@ -64,7 +64,9 @@ def loses_to(markdown: Page, html: Page, doubt: Doubt | None) -> str | None:
     covered = sum(map(any, zip([*found, False], [False, *found], strict=True)))
     share = covered / len(ours) if ours else 1
     if doubt:
-        return f"{doubt.reason}, and it lacks text that the HTML has" if share < doubt.needed else None
+        return (
+            f"{doubt.reason}, and it lacks text that the HTML has" if share < doubt.needed else None
+        )
     is_stub = len(ours) >= 60 and len(theirs) < 0.6 * len(ours) and share < 0.6
     is_other_page = len(ours) >= 100 and len(theirs) >= 100 and share < 0.3
     return "it lacks text that the HTML has" if is_stub or is_other_page else None

@@ -52,7 +52,11 @@ class TwinSearch:
         for twins in indexes:
             if key in twins:
                 return parse_url(twins[key])
-        raise NoTwin("llms.txt does not list this page" if any(indexes) else "no llms.txt lists Markdown pages")
+        raise NoTwin(
+            "llms.txt does not list this page"
+            if any(indexes)
+            else "no llms.txt lists Markdown pages"
+        )
 
     async def fetch(self, url: URL, limit: int | None = None) -> Response:
         if url.origin in self._notes.slow_origins:

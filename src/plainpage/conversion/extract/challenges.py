@@ -50,9 +50,9 @@ def is_challenge(html: str) -> bool:
 
 def shows_challenge(html: str, title: str | None, text: str) -> bool:
     """For a page that came as a success. It takes two signs, since articles quote any one of them."""
-    vendor = any(f"<{tag}" in html for tag in ("script", "iframe", "form", "div")) and _VENDOR.search(
-        html[:_SAMPLE]
-    )
+    vendor = any(
+        f"<{tag}" in html for tag in ("script", "iframe", "form", "div")
+    ) and _VENDOR.search(html[:_SAMPLE])
     signs = [
         vendor and vendor[0] not in text,
         title and _TITLE.fullmatch(title),

@@ -49,7 +49,7 @@ def without_headline(page: Survey, keep: list[bool]) -> list[bool]:
     first = next(headings, None)
     if first is None or title is None:
         return keep
-    if first is not page.headline.frame and words(heading_text(layout, first)) != words(title):
+    if words(heading_text(layout, first)) != words(title):
         return keep
     above = sum(len(block.plain) for block in layout.blocks[: first.start] if keep[block.index])
     blocks = layout.blocks[first.start : first.end]

@@ -20,11 +20,14 @@ class Declared:
     def __init__(self, tree: Tree) -> None:
         root = tree.root
         self._meta: dict[str, str] = {}
+        self.cited_authors: list[str] = []
         for meta in root.select("meta[content]"):
             attr = meta.attr
             name = attr("property") or attr("name") or attr("itemprop") or attr("http-equiv")
             if name and (content := attr("content")):
                 self._meta.setdefault(name.lower(), content)
+                if name == "citation_author" and (author := clean(content)):
+                    self.cited_authors.append(author)
         title = root.select_one("title:not(svg *)")
         self.title = clean(title.text) if title else None
         self.language = root.attr("lang") or root.attr("xml:lang")
@@ -37,6 +40,16 @@ class Declared:
         about_page = [t for t in self.things if _NOT_THE_PAGE.isdisjoint(types_of(t))]
         # An article says more of the content than the web page that holds it.
         self._about_page = sorted(about_page, key=lambda thing: "headline" not in thing)
+
+    @property
+    def kinds(self) -> str:
+        """Words for what kind of page this is."""
+        types = dict.fromkeys(kind for thing in self.things[:20] for kind in types_of(thing))
+        return clean(" ".join([*self.meta("og:type"), *types])) or ""
+
+    @property
+    def is_article(self) -> bool:
+        return any(word in self.kinds.lower() for word in ("article", "posting"))
 
     def meta(self, *names: str) -> Iterator[str]:
         return (value for name in names if (value := clean(self._meta.get(name))))

@@ -37,7 +37,9 @@ def explanation(page: Survey, choice: Choice) -> str:
     rows = (
         f'<tr class="{state}"><td>{state}</td><td>{score:.2f}</td><td dir="auto">{_shown(block)}</td>'
         f"<td>{escape(one_line(name.replace('<', '· '))[2:90])}</td></tr>"
-        for block, kept, score, name in zip(page.layout.blocks, choice.keep, choice.scores, names, strict=True)
+        for block, kept, score, name in zip(
+            page.layout.blocks, choice.keep, choice.scores, names, strict=True
+        )
         for state in ["kept" if kept else "dropped"]
     )
     return _TEMPLATE.format(

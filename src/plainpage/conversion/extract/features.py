@@ -31,7 +31,7 @@ def _byte_counters() -> NDArray[np.uint64]:
 
 _COUNTERS = _byte_counters()
 _MOST_COUNTED = 16_000  # Characters, of up to four bytes each.
-_STOPS = frozenset(".!?:…。！？؟।\"”“»)")
+_STOPS = frozenset('.!?:…。！？؟।"”“»)')
 
 
 @dataclass(slots=True)
@@ -53,6 +53,12 @@ class Graph(Generic[Array]):
     following: Array
     """For each box, the largest that ends where it starts, and that starts where it ends."""
     root: Array
+    by_template: Array
+    """The boxes, ordered so that those with the same names, and parents' names, are together."""
+    template_starts: Array
+    template_ends: Array
+    """For each box, the range of its like in that order."""
+    template_shares: Array
     leaves: Array
     """For each block, its own box."""
     weights: Array
@@ -98,6 +104,11 @@ def measure(layout: Layout, hints: Hints) -> Features:
     np.maximum.at(largest_from, starts, np.arange(len(starts)))
     largest_from[-1] = len(starts) - 1
 
+    templates = name_numbers * len(names) + name_numbers.take(parents)
+    by_template = templates.argsort(kind="stable")
+    ordered = templates.take(by_template)
+    alike = ordered.searchsorted(templates), ordered.searchsorted(templates, "right")
+
     landmarks = (hints.headline, _described_block(texts, hints.description))
     numbers = np.array(
         [
@@ -117,6 +128,10 @@ def measure(layout: Layout, hints: Hints) -> Features:
         previous=(leaves.take(starts) - 1) % len(starts),
         following=largest_from.take(ends),
         root=np.full(len(starts), len(starts) - 1),
+        by_template=by_template,
+        template_starts=alike[0],
+        template_ends=alike[1],
+        template_shares=1 / (alike[1] - alike[0]).astype(np.float32)[:, None],
         leaves=leaves,
         weights=counts[-1, :, None],
         box_weights=sums[-1, :, None],
@@ -204,7 +219,9 @@ def _place_numbers(
     ]
 
 
-def _distance_numbers(starts: Indexes, ends: Indexes, block: int | None) -> list[NDArray[np.generic]]:
+def _distance_numbers(
+    starts: Indexes, ends: Indexes, block: int | None
+) -> list[NDArray[np.generic]]:
     if block is None:
         return [np.zeros(len(starts))] * 3
     after, before = np.maximum(starts - block, 0), np.maximum(block + 1 - ends, 0)

@@ -17,7 +17,7 @@ _LONGEST = 300
 class Headline(NamedTuple):
     text: str | None
     frame: Frame | None
-    """The heading on the page, if one shows the headline."""
+    """The heading that stands in the headline's place on the page, if any."""
 
 
 def words(text: str) -> list[str]:
@@ -47,12 +47,19 @@ def find_headline(layout: Layout, declared: Declared, site_names: list[str]) -> 
             if not own or ("".join(own) in sites and set(own) not in known):
                 continue
             unique = set(own)
-            agreement = max((2 * len(unique & k) / (len(unique) + len(k)) for k in known), default=0)
+            agreement = max(
+                (2 * len(unique & k) / (len(unique) + len(k)) for k in known), default=0
+            )
             score = agreement + bonus
             if agreement < 0.25 and known and (len(frames) > 1 or _is_masthead(frame)):
                 score = 0
             if score > best_score:
                 best, best_score = Headline(text, frame), score
+    if best.frame is not None and stated[0] and not declared.is_article:
+        # A landing page's heading is a slogan, or the title with a label beside it.
+        shown, title = set(words(best.text or "")), set(words(bare[0]))
+        if len(title) > 2 and (title < shown or len(title & shown) < 0.17 * (len(title) + len(shown))):
+            return Headline(bare[0], best.frame)
     return best
 
 

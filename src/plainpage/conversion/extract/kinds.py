@@ -9,7 +9,9 @@ from plainpage.conversion.extract.structures import Scored
 from plainpage.conversion.layout import Frame
 
 _PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?(?:[€£円元]|USD|EUR|GBP|CHF|kr\b|zł)|\bin stock\b", re.I)
-_AUTHOR = re.compile(r"author|user-?name|creator|nickname|poster|hnuser|user-details|bigusername", re.I)
+_AUTHOR = re.compile(
+    r"author|user-?name|creator|nickname|poster|hnuser|user-details|bigusername", re.I
+)
 _POST = re.compile(r"post|message|comment|answer|question|reply|topic", re.I)
 _COMMENTS = re.compile(r"(?<![a-z])(?:comments?|commentlist|kommentare?|disqus)(?![a-z])", re.I)
 _NOT_A_COMMENT = re.compile(r"<form|respond|reply|action|toolbar|avatar", re.I)
@@ -54,7 +56,10 @@ def _enclosing_content(page: Scored, index: int, most_blocks: int) -> int | None
         start, end = boxes.starts[box], boxes.ends[box]
         if end - start > min(most_blocks, 200):
             return None
-        if any(kept and size for kept, size in zip(page.keep[start:end], page.sizes[start:end], strict=True)):
+        if any(
+            kept and size
+            for kept, size in zip(page.keep[start:end], page.sizes[start:end], strict=True)
+        ):
             return box
     return None
 
@@ -66,10 +71,14 @@ def keep_comments(page: Scored) -> None:
     inside = [False] * len(boxes.names)
     for box in reversed(range(len(boxes.names))):
         name = boxes.names[box]
-        if boxes.starts[box] > first and not (inside[boxes.parents[box]] and _is_furniture(page, box)):
+        if boxes.starts[box] > first and not (
+            inside[boxes.parents[box]] and _is_furniture(page, box)
+        ):
             is_group = boxes.ends[box] - boxes.starts[box] > 1
             named = _COMMENTS.search(name) and not _is_furniture(page, box)
-            inside[box] = inside[boxes.parents[box]] or bool(named and (is_group or not page.layout.blocks[boxes.starts[box]].linked))
+            inside[box] = inside[boxes.parents[box]] or bool(
+                named and (is_group or not page.layout.blocks[boxes.starts[box]].linked)
+            )
     for index, leaf in enumerate(page.leaves):
         if inside[leaf] and page.sizes[index]:
             page.keep[index] = True

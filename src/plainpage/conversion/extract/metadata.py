@@ -14,10 +14,11 @@ _DATE_TAGS = (
     "article:published_time datepublished og:article:published_time og:published_time "
     "citation_publication_date citation_date dc.date.issued dcterms.issued dc.date dcterms.date "
     "dcterms.created pubdate publishdate publish_date publish-date published_time publication_date "
-    "parsely-pub-date sailthru.date article.published date datecreated"
+    "parsely-pub-date sailthru.date article.published date datecreated "
+    "published-date published_date article_date_original"
 ).split()
 _AUTHOR_TAGS = (
-    "author article:author citation_author dc.creator dcterms.creator parsely-author "
+    "author article:author dc.creator dcterms.creator parsely-author "
     "sailthru.author byl"
 ).split()
 _AUTHOR_ELEMENTS = (
@@ -31,11 +32,14 @@ _BY = re.compile(
     re.I,
 )
 _AFTER_NAME = re.compile(
-    r" ?(?:[|•·/—–(]| - |\b(?:on|am|in|published|updated|posted|last)\b|,? [A-Z][a-z]+\.? \d| \d).*",
-    re.I,
+    r" ?(?:[|•·/—–(]| - | , | (?:on|am|in|[Pp]ublished|[Uu]pdated|[Pp]osted|Last)\b"
+    r"|,? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d| \d).*"
 )
 _NOT_A_NAME = re.compile(r"https?:|www\.|^\W*$|\b(?:about|more|view|all|posts|the author)\b", re.I)
 _LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8}){0,3}")
+_DATE_LINE = re.compile(
+    r"(?:(?:last|first) )?(?:published|posted|updated|modified|asked|veröffentlicht|stand)\b", re.I
+)
 _UPDATED = re.compile(r"updat|modif|aktualis|review", re.I)
 
 
@@ -73,7 +77,7 @@ def language_tag(text: str | None) -> str | None:
 def byline(declared: Declared, tree: Tree, nearby: list[Block]) -> str | None:
     """`nearby` are the blocks around the headline, nearest first."""
     linked = (", ".join(declared.names(value)) for value in declared.linked_data("author"))
-    stated = chain(linked, declared.meta(*_AUTHOR_TAGS))
+    stated = chain(linked, [", ".join(declared.cited_authors)], declared.meta(*_AUTHOR_TAGS))
     for name in stated:
         if name and not name.startswith(("http", "@")):
             return _without_by(name) or None
@@ -106,7 +110,7 @@ def _written_bylines(nearby: list[Block]) -> Iterator[str]:
 
 
 def published(
-    declared: Declared, tree: Tree, nearby: list[Block], url: str | None, language: str | None
+    declared: Declared, tree: Tree, nearby: list[Block], blocks: list[Block], url: str | None
 ) -> str | None:
     texts = chain(
         map(clean, declared.linked_data("datePublished")),
@@ -117,15 +121,23 @@ def published(
         _marked_dates(tree, "time:not(aside *, footer *, .updated, [class*=modified])"),
         [urlsplit(url).path if url else None],
         map(clean, declared.linked_data("dateModified")),
-        declared.meta("article:modified_time", "og:updated_time"),
+        declared.meta("article:modified_time", "og:updated_time", "ms.date"),
+        _dated_lines(blocks),
     )
-    return next(filter(None, (read_date(text, language) for text in texts if text)), None)
+    written_in = language(declared)
+    return next(filter(None, (read_date(text, written_in) for text in texts if text)), None)
 
 
 def _marked_dates(tree: Tree, selector: str) -> Iterator[str | None]:
     if element := tree.body.select_one(selector):
         yield element.attr("datetime") or element.attr("content")
         yield clean(element.text)
+
+
+def _dated_lines(blocks: list[Block]) -> Iterator[str]:
+    """Further from the headline, a date counts only on a line that says what it is the date of."""
+    short = (block.plain for block in blocks[:1000] if len(block.text) < 150 and "20" in block.text)
+    return (line for line in short if _DATE_LINE.match(line))
 
 
 def _written_dates(nearby: list[Block]) -> Iterator[str]:

@@ -15,6 +15,7 @@ from plainpage.conversion.extract.features import Graph
 from plainpage.conversion.extract.words import Bags
 
 ROUNDS = 2
+GROUP = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,5 +50,9 @@ def block_logits(
         for ancestors in graph.ancestors:
             above = ops.maximum(above, take(above, ancestors))
         context = [message, take(message, graph.ancestors[0]), above, take(message, graph.root)]
+        if GROUP:
+            sums = ops.running_sums(take(message, graph.by_template))
+            alike = take(sums, graph.template_ends) - take(sums, graph.template_starts)
+            context.append(alike * graph.template_shares)
         state = state + ops.activate(layer(f"down{number}", context))
     return layer("end", [take(state, graph.leaves)])[:, 0]

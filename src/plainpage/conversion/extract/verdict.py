@@ -84,11 +84,13 @@ def _is_shell(page: Survey, choice: Choice) -> bool:
     mounts = page.tree.body.select(_MOUNT_POINTS)
     waits = any(not any(m.stripped_strings) and not m.select_one("img") for m in mounts)
     has_noscript = page.tree.body.select_one("noscript") is not None
-    if not (waits or has_noscript or mounts):
+    if not (waits or has_noscript):
         notices = [line for line in notices if len(line) < 60]
     said = [b for b in kept if b.plain and b.plain not in notices and b.plain != page.headline.text]
     trusted = any(choice.scores[block.index] > 0.5 for block in said)
-    if (not said and (waits or notices or not kept)) or (waits and not trusted and sum(choice.sizes) < challenges.MOST_TEXT):
+    if (not said and (waits or notices or not kept)) or (
+        waits and not trusted and sum(choice.sizes) < challenges.MOST_TEXT
+    ):
         raise NeedsRendering(
             "The page is built by JavaScript, and its HTML has nothing to read. Render it in a "
             "browser, and convert the result."
@@ -100,7 +102,11 @@ def _short_page_doubts(page: Survey, kept_size: float) -> list[str]:
     titles = (page.headline.text or "", page.declared.title or "")
     if kept_size < 1000 and any(map(says_not_found, titles)):
         return ["soft_404"]
-    is_locked = any(str(free).lower() == "false" for t in page.declared.things if (free := t.get("isAccessibleForFree")) is not None)
+    is_locked = any(
+        str(free).lower() == "false"
+        for t in page.declared.things
+        if (free := t.get("isAccessibleForFree")) is not None
+    )
     notices = (b.text for b in page.layout.blocks if 15 < len(b.text) < 300 and not b.code)
     if is_locked or any(_is_paywall_notice(text) for text in notices):
         return ["paywall"]

@@ -15,10 +15,10 @@ from plainpage.conversion.layout import (
     Mark,
     NoteReference,
 )
-from plainpage.escaping import escape_brackets, escape_inline
 from plainpage.conversion.markdown.links import Targets
 from plainpage.conversion.markdown.math import find_formulas, write_formula
 from plainpage.conversion.markdown.styles import MARKUP, Span, write_spans
+from plainpage.escaping import escape_brackets, escape_inline
 
 _BREAKS = re.compile(r" ?\n[ \n]*")
 

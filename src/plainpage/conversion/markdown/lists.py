@@ -52,7 +52,11 @@ def write_list(
 
 
 def _join(chunks: list[str]) -> str:
-    if len(chunks) == 2 and chunks[1].startswith(_INTERRUPTS) and not _BLOCK_MARKER.match(chunks[0]):
+    if (
+        len(chunks) == 2
+        and chunks[1].startswith(_INTERRUPTS)
+        and not _BLOCK_MARKER.match(chunks[0])
+    ):
         return "\n".join(chunks)
     return "\n\n".join(chunks)
 

@@ -57,10 +57,10 @@ def _wrap(
         else:
             before = _is_word(spans[start - 1], -1, done) if start else word_before
             after = _is_word(spans[end], 0, done) if end < count else word_after
-            inner_pieces = _wrap(run, targets, done | mark, before, after)
-            if mark & _ASTERISKS and done & _ASTERISKS and _would_close(pieces, run):
-                pieces += inner_pieces
+            if mark & _ASTERISKS and _would_be_misread(pieces, run, done):
+                pieces += _wrap(run, targets, done | _ASTERISKS, before, after)
             else:
+                inner_pieces = _wrap(run, targets, done | mark, before, after)
                 _emphasise(pieces, inner_pieces, _EMPHASIS[mark], before, after)
         start = end
     return pieces
@@ -97,11 +97,19 @@ def _is_sign(character: str) -> bool:
     return not character.isalnum() and unicodedata.category(character)[0] in "PSZ"
 
 
-def _would_close(pieces: list[_Piece], run: list[Span]) -> bool:
-    """Whether asterisks here could be taken for the end of the emphasis around them."""
-    if not pieces or pieces[-1][0][-1].isspace() or run[0][0][0].isspace():
+def _would_be_misread(pieces: list[_Piece], run: list[Span], done: int) -> bool:
+    """Whether asterisks here would merge with those before, or close the emphasis around them."""
+    if not pieces:
+        return bool(done & _ASTERISKS and done & ~_ASTERISKS & ~_LINK)
+    if pieces[-1][0][-1].isspace() or run[0][0][0].isspace():
         return False
-    return len(pieces) > 1 or not pieces[0][1] or _is_sign(pieces[-1][0][-1]) == _is_sign(run[0][0][0])
+    (previous, plain), (text, style) = pieces[-1], run[0]
+    if done & _ASTERISKS:
+        return len(pieces) > 1 or not plain or _is_sign(previous[-1]) == _is_sign(text[0])
+    if plain or previous[-1] != "*":
+        return False
+    is_simple = len(run) == 1 and style & ~done in (BOLD, ITALIC)
+    return previous.endswith("***") or not is_simple
 
 
 def _enclose(pieces: list[_Piece], inner: str, opening: str | None, closing: str) -> None:
@@ -126,14 +134,17 @@ def _emphasise(
         text, plain = inner[first]
         cut = _signs_at_start(text) if plain else len(text) * _is_sign(_under(marker, text)[0])
         if cut:
-            pieces.append((text[:cut], plain))
+            bare_backslash = plain and (cut - len(text[:cut].rstrip("\\"))) % 2
+            pieces.append((text[:cut] + "\\" * bare_backslash, plain))
         if cut < len(text):
             inner[first] = (text[cut:], plain)
             break
         first += 1
     while word_after and first < last and not inner[last - 1][0][-1].isspace():
         text, plain = inner[last - 1]
-        cut = _signs_at_start(text[::-1]) if plain else len(text) * _is_sign(_under(marker, text)[-1])
+        cut = (
+            _signs_at_start(text[::-1]) if plain else len(text) * _is_sign(_under(marker, text)[-1])
+        )
         if cut:
             tail.append((text[-cut:], plain))
         if cut < len(text):
@@ -157,15 +168,26 @@ def _join(pieces: list[_Piece]) -> str:
     if len(pieces) == 1:
         return pieces[0][0]
     texts: list[str] = []
-    previous = " "
+    previous, was_plain = " ", True
     for text, plain in pieces:
         last, first = previous[-1], text[0]
         if last == "!" and first == "[" and not plain:
             texts[-1] = previous[:-1] + "\\!"
         elif last == "]" and first == "(" and plain:
             texts.append("\\")
-        elif last == first and first in "`$" and not plain and previous[-2:-1] != "\\":
-            texts.append(" ")  # Two delimiters in a row would read as a longer one.
+        elif last == first and not plain and not was_plain:
+            text = _run_on(texts.pop(), text)
         texts.append(text)
-        previous = text
+        previous, was_plain = text, plain
     return "".join(texts)
+
+
+def _run_on(first: str, second: str) -> str:
+    """Two pieces of markup whose delimiters touch, and so would read as one longer delimiter."""
+    sign = second[0]
+    closing, opening = len(first) - len(first.rstrip(sign)), len(second) - len(second.lstrip(sign))
+    if sign == "`":
+        return code_span(first[closing:-closing].strip() + second[opening:-opening].strip())
+    if sign in "*~" and closing == opening and not first[:-closing].endswith("\\"):
+        return first[:-closing] + second[opening:]
+    return f"{first} {second}" if sign == "$" else first + second

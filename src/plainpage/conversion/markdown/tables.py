@@ -24,7 +24,9 @@ class _Cell(NamedTuple):
 
 
 def write_table(table: Frame, write_cell: Callable[[Frame], str]) -> Table:
-    frames = [cells for row in parts(table, "row") if (cells := parts(row, "cell")) or row.children == []]
+    frames = [
+        cells for row in parts(table, "row") if (cells := parts(row, "cell")) or row.children == []
+    ]
     rows = [[_cell(frame, write_cell(frame), len(frames)) for frame in row] for row in frames]
     grid, spans_cut = _place(rows)
     if not any(map(any, grid)):

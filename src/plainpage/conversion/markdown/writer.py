@@ -11,12 +11,12 @@ from plainpage.conversion.invisible import one_line
 from plainpage.conversion.layout import BOLD, MARK, Block, Frame, Layout, NoteReference
 from plainpage.conversion.markdown.anchors import ids_of
 from plainpage.conversion.markdown.code import code_span, fence, language_of
-from plainpage.escaping import escape_line_starts, heading_line
 from plainpage.conversion.markdown.inline import InlineWriter
 from plainpage.conversion.markdown.links import Targets
 from plainpage.conversion.markdown.lists import indent, write_list
 from plainpage.conversion.markdown.tables import write_table
 from plainpage.conversion.tables import holds_data
+from plainpage.escaping import escape_line_starts, heading_line
 from plainpage.options import Options
 from plainpage.page import Anchor, PageWarning
 

@@ -52,11 +52,7 @@ _BLANK_LINES_ON_TOP = re.compile(r"\A(?:[ \t]*\n)+")
 def unwrap_widgets(tree: Tree) -> None:
     for element in tree.with_class(_FURNITURE):
         # Some themes put the class on the listing itself, to say that it has numbers.
-        if element.tag not in ("pre", "code", "table") and not element.select_one("pre code *"):
-            element.extract()
-        elif element.tag == "pre" and element.text.replace("\n", "").strip().isdigit():
-            element.extract()
-        elif element.tag == "td":
+        if (element.tag not in ("pre", "code", "table") and not element.select_one("pre code *")) or (element.tag == "pre" and element.text.replace("\n", "").strip().isdigit()) or element.tag == "td":
             element.extract()
     if not _BESIDE_CODE_CLASSES.isdisjoint(tree.classes):
         for element in tree.body.select(_BESIDE_CODE):

@@ -41,7 +41,7 @@ _KEEPS_LINE_BREAKS = ("pre", "pre-wrap", "pre-line", "break-spaces")
 def remove_hidden(tree: Tree) -> None:
     judge = _Judge(tree)
     for element in tree.with_class(_NOT_TEXT):
-        if element.tag != ATOM_TAG and len(element.text) < 40 or "slide" in _names(element):
+        if (element.tag != ATOM_TAG and len(element.text) < 40) or "slide" in _names(element):
             element.extract()
     for element in tree.with_class(_SCREEN_READER_ONLY):
         if not _explains_an_icon(element) and not _SHOWN_ON_WIDE_SCREENS.search(_names(element)):

@@ -18,10 +18,14 @@ from plainpage.conversion.repair.tree import (
     parent_element,
 )
 
-_LABEL = re.compile(r"[\[(]?\s*(?:(?:note|nb|n|fn) ?)?(?:\d{1,4}|[a-z]{1,2}|[*†‡§]+)\s*[\])]?", re.I)
+_LABEL = re.compile(
+    r"[\[(]?\s*(?:(?:note|nb|n|fn) ?)?(?:\d{1,4}|[a-z]{1,2}|[*†‡§]+)\s*[\])]?", re.I
+)
 _NOTE_WORDS = re.compile(r"note|fn|ftn|ftnt|cite|edn|foot", re.I)
 _BACK_MARKS = re.compile(r"[\s^↩↑⤴↵\ufe0e\ufe0f\d]*|back|return", re.I)
-_BACK_LINKS = ".mw-cite-backlink, .fn-backref, .backrefs, :scope > .label, td.label, .footnote-label"
+_BACK_LINKS = (
+    ".mw-cite-backlink, .fn-backref, .backrefs, :scope > .label, td.label, .footnote-label"
+)
 _LEFTOVER = re.compile(r"\A\s*(?:[.:)\]]\s+|\^\s*)")
 _HOLDERS = ("li", "p", "div", "aside", "dd", "td", "table", "span", "section")
 _SIDENOTES = frozenset({"sidenote", "marginnote", "footnote"})

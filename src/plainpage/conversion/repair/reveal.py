@@ -1,6 +1,6 @@
 """Put content where a browser would show it: streamed segments, shadow roots, lazy images."""
 
-from turbohtml import Comment, Element, Node
+from turbohtml import Comment, DocumentFragment, Element, Node
 
 from plainpage.conversion.repair.tree import Tree, neighbour, parent_element
 
@@ -28,7 +28,8 @@ def prefer_noscript_images(tree: Tree) -> None:
 
 
 def _content(template: Element) -> list[Node]:
-    return [node for fragment in template for node in fragment]
+    nodes = (child if isinstance(child, DocumentFragment) else [child] for child in template)
+    return [node for group in nodes for node in group]
 
 
 def _attach_shadow_root(template: Element) -> None:

@@ -62,6 +62,8 @@ def _panels_after(bar: Element, count: int) -> list[Element]:
     for node in islice(bar.following, 20):
         if isinstance(node, Element) and node.attr("role") == "tabpanel":
             siblings = [node, *islice(node.next_siblings, 3 * count)]
-            panels = [s for s in siblings if isinstance(s, Element) and s.matches("[role=tabpanel]")]
+            panels = [
+                s for s in siblings if isinstance(s, Element) and s.matches("[role=tabpanel]")
+            ]
             return panels if len(panels) >= count else []
     return []

@@ -24,10 +24,12 @@ class Tree:
         self.root = cast(Element, self.document.root)
         self.body = next(self.root.iter_elements("body"), self.root)
         # Parsed apart, as a browser that runs scripts has it, a broken <noscript> swallows nothing.
-        for noscript in self.body.select("noscript"):
+        for noscript in self.root.select("noscript"):
             content = turbohtml.parse_fragment(noscript.text, positions=False)
             noscript.clear()
             noscript.extend(list(content))
+            if self.body is not self.root and noscript.matches("head > *"):
+                self.body.insert(0, noscript)
         self.scripts = self.root.select("script")
         self.styles = self.root.select("style")
         self.atoms: dict[Element, Atom] = {}

@@ -5,8 +5,8 @@ import re
 from plainpage import gfm
 from plainpage.conversion.invisible import strip_invisible
 from plainpage.conversion.layout import Image
-from plainpage.escaping import escape_text
 from plainpage.conversion.markdown.links import LINK_SCHEMES, Targets
+from plainpage.escaping import escape_text
 from plainpage.options import Options
 
 _Edit = tuple[int, int, str]
@@ -37,7 +37,11 @@ def without_stray_html(markdown: str) -> tuple[str, bool]:
                 edits.append((event.start, event.end, ""))
             elif _HARMLESS.fullmatch(html.strip()):
                 continue
-            elif bare and bare[1].lower() not in _ELEMENTS and f"</{bare[1]}>" not in markdown[:100_000]:
+            elif (
+                bare
+                and bare[1].lower() not in _ELEMENTS
+                and f"</{bare[1]}>" not in markdown[:100_000]
+            ):
                 edits.append((event.start, event.start, "\\"))
             else:
                 has_html = True
@@ -76,12 +80,16 @@ def with_safe_targets(markdown: str, targets: Targets, options: Options) -> str:
             if source[event.start] == ord("&"):
                 edits.append((event.start, event.end, visible))
         elif event.name == "Text" and options.links == "reference" and event.value == "[":
-            edits += [(event.start, event.start, "\\")] if source[event.start - 1] != ord("\\") else []
+            edits += (
+                [(event.start, event.start, "\\")] if source[event.start - 1] != ord("\\") else []
+            )
         label_end = event.start + 1 if event.edge == "Start" else event.end
     text = _apply(source, edits)
     # A label defined twice is reported once.
     for _ in range(3):
-        text = _apply(text.encode(), [(start, end, "") for start, end in gfm.definition_ranges(text)])
+        text = _apply(
+            text.encode(), [(start, end, "") for start, end in gfm.definition_ranges(text)]
+        )
     return f"{text.rstrip()}\n\n{targets.definitions()}"
 
 

@@ -31,7 +31,7 @@ def flatten_mdx(markdown: str) -> str:
         tag = None if fence else _TAG.fullmatch(line)
         if tag and tag[1]:
             del margins[-1:]
-            lines.append("")
+            lines += [""] if lines and lines[-1] else []
             continue
         if margins and margins[-1][1] is None and line.strip():
             margins[-1] = (margins[-1][0], indentation)
@@ -46,7 +46,9 @@ def flatten_mdx(markdown: str) -> str:
         elif tag:
             label = _LABEL.search(tag[2] or "")
             margin = line[: len(line) - len(line.lstrip())]
-            lines += ["", f"{margin}**{escape_text((label[1] or label[2]).strip())}**", ""] if label else [""]
+            lines += [""] if lines and lines[-1] else []
+            if label:
+                lines += [f"{margin}**{escape_text((label[1] or label[2]).strip())}**", ""]
             if not (tag[2] or "").endswith("/"):
                 margins.append((indentation, None))
             continue

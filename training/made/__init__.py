@@ -1,0 +1,1 @@
+"""Model-made pages, for what the corpus lacks. Their labels are known by construction."""
