@@ -45,7 +45,10 @@ def has_its_reference(record: dict) -> bool:
     """Whether the HTML holds at least half of the reference text, so that refusing it is wrong."""
     text = score.LexborHTMLParser(record["html"])
     text.strip_tags(["script", "style"])
-    return bool(record["text"].strip()) and score.precision_recall(text.text(separator=" "), record["text"], 1)[1] >= 0.5
+    return (
+        bool(record["text"].strip())
+        and score.precision_recall(text.text(separator=" "), record["text"], 1)[1] >= 0.5
+    )
 
 
 def metadata_and_refusals(path: str) -> dict[str, float]:

@@ -163,7 +163,6 @@ def test_tags_that_their_cells_close_do_not_count_as_nesting():
         "<math><mrow>",
         "<pre><span>",
         "<h2><div>",
-        "<div><template shadowrootmode=open>",
         "<noscript>",
     ],
 )
@@ -178,6 +177,10 @@ def test_deep_nesting_keeps_its_text_within_a_small_stack(opening):
         sys.setrecursionlimit(limit)
     assert "deep" in markdown
     assert len(markdown) < 500
+
+
+def test_deeply_nested_shadow_roots_do_not_crash_the_parser():
+    assert whole("<p>Before</p>" + "<div><template shadowrootmode=open>" * 5000) == "Before"
 
 
 def test_huge_spans_are_bounded_and_reported():

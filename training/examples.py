@@ -70,14 +70,17 @@ def _labelled(page: Survey, record: dict) -> Example | None:
     else:
         found = labels.from_snippets(texts, record["with"], record["without"])
     features = measure(page.layout, page.hints)
-    return Example(record["id"], site_of(record["url"]), record["kind"], features, found, words, reference)
+    return Example(
+        record["id"], site_of(record["url"]), record["kind"], features, found, words, reference
+    )
 
 
 def _made(kit: Kit, lender: Example) -> Example:
     html = content.page(kit)
     marked = survey(html, None, Options()).layout.blocks
     found = np.array([_is_marked(block) for block in marked], np.float32)
-    page = survey(html.replace(CONTENT, ""), None, Options())
+    url = kit.pick("|https://example.com/|https://example.com/docs/page|https://example.com/a") or None
+    page = survey(html.replace(CONTENT, ""), url, Options())
     layout, words = page.layout, _word_counts(page.layout)
     if kit.chance(0.15):
         layout = variations.in_script(layout, kit.rng.choice(list(variations.SCRIPTS)))

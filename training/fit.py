@@ -8,35 +8,32 @@ import torch
 from torch.nn import functional
 
 from plainpage.conversion.extract import network
-from plainpage.conversion.extract.features import Graph
-from plainpage.conversion.extract.words import Bags, Vocabulary, bags_of
+from plainpage.conversion.extract.graph import Bags, Graph
+from plainpage.conversion.extract.words import Vocabulary, bags_of
 from training.examples import Example
-
-# A word must occur on this many sites, which keeps any one site's own names out of the model.
-LEAST_SITES = 8
 
 
 @dataclass(frozen=True)
 class Recipe:
-    embedding: int = 16
-    width: int = 32
-    epochs: int = 20
+    seed: int = 1
+    embedding: int = 12
+    width: int = 24
+    # A word must occur on this many sites, which keeps any one site's own names out of the model.
+    least_sites: int = 20
+    epochs: int = 10
     batch: int = 8
     rate: float = 6e-3
-    decay: float = 0.1
+    decay: float = 0.3
     dropout: float = 0.05
     word_dropout: float = 0.3
+    # The shares of pages seen without their prose, and without their classes and ids.
+    forget_prose: float = 0.4
+    forget_names: float = 0.25
+    # Weights in the loss. Content that is lost counts double.
     f1_weight: float = 2.0
-    snippet_weight: float = 0.5
-    seed: int = 1
-    least_sites: int = 8
-    noise: float = 0
-    entropy: float = 1
-    forget_prose: float = 0.15
-    forget_names: float = 0
-    smooth: float = 0
-    positive: float = 1
-    word_rate: float = 1
+    entropy: float = 0.4
+    snippet_weight: float = 1.5
+    positive: float = 2.0
 
 
 def vocabulary_of(examples: list[Example], least_sites: int) -> Vocabulary:
@@ -69,7 +66,7 @@ def initial_weights(recipe: Recipe, numbers: int, words: int) -> dict[str, torch
     for number in range(network.ROUNDS):
         shapes |= {
             f"up{number}": (4 * width, width),
-            f"down{number}": ((4 + network.GROUP) * width, width),
+            f"down{number}": (4 * width, width),
         }
     weights = {"words": torch.randn(words + 1, recipe.embedding) * 0.02}
     for name, shape in shapes.items():
@@ -81,7 +78,7 @@ def initial_weights(recipe: Recipe, numbers: int, words: int) -> dict[str, torch
 def forget_words(example: Example, rows: np.ndarray, recipe: Recipe, random: np.random.Generator):
     """Drop words at random, and at times all names or all prose, as on a page in an unknown style."""
     rows = rows * (random.random(len(rows)) >= recipe.word_dropout)
-    prose = example.features.words.bounds[-1 - len(example.labels)]
+    prose = example.features.words.bounds[-2 - len(example.labels)]
     draw = random.random()
     if draw < recipe.forget_prose:
         rows[prose:] = 0
@@ -102,9 +99,6 @@ def join_pages(pages: list[tuple[Graph, Bags]]) -> tuple[Graph, Bags]:
                 "root",
                 "leaves",
                 "ancestors",
-                "by_template",
-                "template_starts",
-                "template_ends",
             ),
             boxes,
         )
@@ -148,7 +142,7 @@ def loss_of(logits: torch.Tensor, examples: list[Example], recipe: Recipe) -> to
     labels = labels.clamp(min=0)
     entropy = functional.binary_cross_entropy_with_logits(
         logits,
-        labels * (1 - recipe.smooth) + recipe.smooth / 2,
+        labels,
         reduction="none",
         pos_weight=torch.tensor(recipe.positive),
     )
@@ -172,17 +166,8 @@ def fit(examples: list[Example], recipe: Recipe) -> dict[str, np.ndarray]:
         recipe, examples[0].features.graph.numbers.shape[1], len(vocabulary.keys)
     )
     steps = recipe.epochs * -(-len(examples) // recipe.batch)
-    optimiser = torch.optim.AdamW(
-        [
-            {"params": [weights["words"]]},
-            {"params": [w for n, w in weights.items() if n != "words"]},
-        ],
-        weight_decay=recipe.decay,
-        fused=True,
-    )
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, [recipe.rate * recipe.word_rate, recipe.rate], steps, pct_start=0.1
-    )
+    optimiser = torch.optim.AdamW(weights.values(), weight_decay=recipe.decay, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.rate, steps, pct_start=0.1)
     ops = operations(recipe.dropout)
     for _ in range(recipe.epochs):
         order = random.permutation(len(examples))
@@ -193,8 +178,6 @@ def fit(examples: list[Example], recipe: Recipe) -> dict[str, np.ndarray]:
                 for i in batch
             ]
             graph, bags = join_pages(pages)
-            if recipe.noise:
-                graph.numbers += recipe.noise * torch.randn_like(graph.numbers)
             logits = network.block_logits(weights, graph, bags, ops)
             optimiser.zero_grad()
             loss_of(logits, [examples[i] for i in batch], recipe).backward()

@@ -5,9 +5,10 @@ has a partner. A MARK is a neighbour that we cannot know yet, so it counts as th
 """
 
 import re
+from typing import Final
 
-_SPECIAL = re.compile(r"[\\`*_\[\]<&~$]")
-_MISREAD = re.compile(
+_SPECIAL: Final = tuple("\\`*_[]<&~$")
+_MISREAD: Final = re.compile(
     r"\\(?=[!-/:-@\[-`{-~\0]|\Z| (?![^\W_]))"
     r"|`"
     r"|\*(?:(?<![^\W_] \*)|(?! [^\W_]))"
@@ -16,19 +17,18 @@ _MISREAD = re.compile(
     r"|<(?=[a-zA-Z/!?\0]|[^\s<>@]{1,64}@)"
     r"|&(?=[#\w\0]{1,32};)"
 )
-_OPENS_A_BLOCK = re.compile(
-    r"^(?:(?=#{1,6}(?: |$)|>|[-+*](?: |$)|[-=:| ]+$|~~~|\[[ xX]\](?: |$))"
+_OPENS_A_BLOCK: Final = re.compile(
+    r"(?:(?=#{1,6}(?: |$)|>|[-+*](?: |$)|[-=:| ]+$|~~~|\[[ xX]\](?: |$))"
     r"|\d{1,9}(?=[.)](?: |$))"
-    r"|\[(?:\\.|[^\]\\\n]){1,999}\](?=:))",
-    re.M,
+    r"|\[(?:\\.|[^\]\\\n]){1,999}\](?=:))"
 )
-_BLOCK_STARTS = frozenset("#>-+*=:|_~[0123456789")
-_BRACKETS = re.compile(r"\\.|([\[\]])")
+_BLOCK_STARTS: Final = frozenset("#>-+*=:|_~[0123456789")
+_BRACKETS: Final = re.compile(r"\\.|([\[\]])")
 
 
 def escape_inline(text: str, *, alone: bool, brackets: bool) -> str:
     """`alone` says that no markup shares the paragraph; `brackets` escapes every one of those."""
-    if not _SPECIAL.search(text):
+    if not any(sign in text for sign in _SPECIAL):
         return text
     unpaired = {sign for sign in "*~$`" if text.count(sign) == 1} if alone else ()
 
@@ -60,9 +60,10 @@ def escape_brackets(escaped: str) -> str:
 
 
 def escape_line_starts(markdown: str) -> str:
-    if markdown[:1] not in _BLOCK_STARTS and "\n" not in markdown:
-        return markdown
-    return _OPENS_A_BLOCK.sub(lambda match: match[0] + "\\", markdown)
+    if "\n" in markdown:
+        return "\n".join([escape_line_starts(line) for line in markdown.split("\n")])
+    opening = _OPENS_A_BLOCK.match(markdown) if markdown[:1] in _BLOCK_STARTS else None
+    return f"{opening[0]}\\{markdown[opening.end() :]}" if opening else markdown
 
 
 def escape_text(line: str) -> str:

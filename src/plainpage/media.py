@@ -26,7 +26,7 @@ _BY_SUFFIX = {
     for suffix in suffixes.split()
 }
 _BOMS = (b"\xff\xfe", b"\xfe\xff")
-_BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+_BINARY = bytes([*range(9), *range(0x0E, 0x1B)])
 _SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"GIF8", b"\xff\xd8\xff", b"\x1f\x8b")
 
 
@@ -57,7 +57,7 @@ def kind_of(body: bytes, content_type: str | None) -> Kind:
     label, start = media_type(content_type), body[:2048]
     wide = start.startswith(_BOMS) or "utf-16" in (content_type or "").lower()
     if start.startswith(_SIGNATURES) or (
-        not wide and len(_BINARY.findall(start)) > 4 + len(start) / 20
+        not wide and len(start.translate(None, _BINARY)) < 0.95 * len(start) - 4
     ):
         raise _unsupported()
     if label in _HTML:

@@ -99,7 +99,9 @@ def article(kit: Kit) -> str:
     for _ in kit.some(0, 5):
         parts.append(kit.maybe(0.4 * interrupted, chrome.interruption(kit)))
         parts.append(kit.maybe(0.4, f"<h2>{C}{kit.phrase()}</h2>") + flow(kit, 1, 3))
-    if chunked:
+    if kit.chance(0.3):
+        parts += [kit.maybe(0.6, chrome.interruption(kit)), f"<p>{C}{kit.brief()}</p>"]
+    for _ in kit.some(1, 2) if chunked else ():
         parts[::2] = (
             kit.tag("div", "block|text|row", kit.tag("div", "rich-text|inner", part))
             for part in parts[::2]
@@ -285,7 +287,7 @@ def questions(kit: Kit) -> str:
 
 def notice(kit: Kit) -> str:
     return f"<p>{C}{kit.pick(f'{kit.sentence()}|{kit.brief()}')}</p>" + kit.maybe(
-        0.35, f"<p>{kit.link(C + kit.phrase(1, 4))}</p>"
+        0.5, f"<p>{kit.link(C + kit.phrase(1, 4))}</p>"
     )
 
 

@@ -2,9 +2,8 @@
 
 import re
 import zlib
-from dataclasses import replace
 
-from plainpage.conversion.layout import Layout
+from plainpage.conversion.layout import Block, Layout
 
 _WORD = re.compile(r"[^\W\d]+")
 _OWN_NAME = re.compile(r"(?<![<\w])[^\W\d][\w-]*")
@@ -28,8 +27,10 @@ def in_script(layout: Layout, script: str) -> Layout:
         text = _WORD.sub(lambda word: _scrambled(word[0], first, letters, ratio), block.text)
         text = text.translate(str.maketrans(marks))
         linked = round(block.linked * len(text.strip()) / max(len(block.text.strip()), 1))
-        blocks.append(block if block.code else replace(block, text=text, linked=linked))
-    return replace(layout, blocks=blocks)
+        blocks.append(block if block.code else Block(block.index, text, block.marks, linked, None))
+    varied = Layout(layout.root)
+    varied.blocks, varied.boxes = blocks, layout.boxes
+    return varied
 
 
 def with_generated_names(layout: Layout) -> Layout:
@@ -37,4 +38,8 @@ def with_generated_names(layout: Layout) -> Layout:
         _OWN_NAME.sub(lambda name: _scrambled(name[0], ord("a"), 26, 0.6), names)
         for names in layout.boxes.names
     ]
-    return replace(layout, boxes=replace(layout.boxes, names=names))
+    varied = Layout(layout.root)
+    varied.blocks, boxes = layout.blocks, varied.boxes
+    boxes.starts, boxes.ends = layout.boxes.starts, layout.boxes.ends
+    boxes.parents, boxes.names = layout.boxes.parents, names
+    return varied

@@ -1,18 +1,23 @@
 """Small inline judgements: what is a control and not text, and where CSS would part two words."""
 
 import re
+from typing import Final
 
 from turbohtml import Element
 
 from plainpage.conversion.layout import FrameKind
 
-STANDALONE = frozenset({"button", "label", "time"})
+STANDALONE: Final = frozenset({"button", "label", "time"})
 """Inline elements that never end in the middle of a word."""
 
-_PERMALINK_MARKS = frozenset({"#", "¶", "§", "🔗", "∞", "\uf0c1", "⚓", "⚓\ufe0e", "↩", "↩\ufe0e"})
-_PERMALINK_WORDS = re.compile(r"permalink|anchor|link to |direct link|section titled", re.I)
-_OWN_LINE = re.compile(r"(?:^|\s)(?:d-)?(?:block|flex|grid|inline-flex|badge|chip|pill)(?:\s|$)")
-_CONTROL_WORDS = re.compile(
+_PERMALINK_MARKS: Final = frozenset(
+    {"#", "¶", "§", "🔗", "∞", "\uf0c1", "⚓", "⚓\ufe0e", "↩", "↩\ufe0e"}
+)
+_PERMALINK_WORDS: Final = re.compile(r"permalink|anchor|link to |direct link|section titled", re.I)
+_OWN_LINE: Final = re.compile(
+    r"(?:^|\s)(?:d-)?(?:block|flex|grid|inline-flex|badge|chip|pill)(?:\s|$)"
+)
+_CONTROL_WORDS: Final = re.compile(
     r"\W*(?:copy|copied|share|close|menu|more|edit|reply|save|print|(?:show|read|see|view) "
     r"(?:more|less|all))\b[\w ]{0,14}\W*$",
     re.I,

@@ -1,5 +1,7 @@
 """Send a document to the reader for its kind."""
 
+from typing import Final
+
 from plainpage.conversion.html import convert_html
 from plainpage.conversion.invisible import strip_tag_characters
 from plainpage.conversion.source import Document
@@ -10,7 +12,7 @@ from plainpage.page import Page, PageWarning, Provenance
 
 __all__ = ["Document", "convert_document"]
 
-_NOT_HTML = PageWarning(
+_NOT_HTML: Final = PageWarning(
     "options_ignored", "The document is not HTML, so select and remove were not applied."
 )
 

@@ -1,5 +1,7 @@
 """HTML to a Page: survey it, choose the content, judge it, write it."""
 
+from typing import Final
+
 from plainpage.conversion.extract import metadata, verdict
 from plainpage.conversion.extract.choice import choose, without_headline
 from plainpage.conversion.extract.explanation import explanation
@@ -12,7 +14,7 @@ from plainpage.media import media_type
 from plainpage.options import Options
 from plainpage.page import Page, PageWarning, Provenance
 
-_UNDECODABLE = PageWarning(
+_UNDECODABLE: Final = PageWarning(
     "undecodable_text",
     "Some characters are damaged and show as U+FFFD. The page may declare the wrong charset.",
 )
@@ -37,7 +39,9 @@ def convert_html(document: Document, options: Options) -> Page:
         title=page.headline.text,
         byline=metadata.byline(page.declared, page.tree, nearby),
         markdown=written.markdown,
-        published=metadata.published(page.declared, page.tree, nearby, page.layout.blocks, document.url),
+        published=metadata.published(
+            page.declared, page.tree, nearby, page.layout.blocks, document.url
+        ),
         language=metadata.language(page.declared),
         description=page.description,
         site_name=page.site_name,

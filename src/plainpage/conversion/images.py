@@ -1,14 +1,14 @@
 """Find the real address of an image or a player, past placeholders and lazy loading."""
 
 import re
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from turbohtml import Element
 
 from plainpage.conversion.layout import Formula, Image
 from plainpage.conversion.repair.math import formula_in_image
 
-_LAZY_SOURCES = (
+_LAZY_SOURCES: Final = (
     "data-src",
     "data-lazy-src",
     "data-original",
@@ -18,16 +18,16 @@ _LAZY_SOURCES = (
     "data-hi-res-src",
     "data-url",
 )
-_SOURCE_SETS = ("srcset", "data-srcset", "data-lazy-srcset")
-_PLACEHOLDER = re.compile(
+_SOURCE_SETS: Final = ("srcset", "data-srcset", "data-lazy-srcset")
+_PLACEHOLDER: Final = re.compile(
     r"(?:blank|spacer|pixel|transparent|trans|clear|grey|gray|loading|loader|lazy|lazyload|1x1"
     r"|[\w-]*placeholder[\w-]*)\.(?:gif|png|svg|jpe?g|webp)(?:\?|$)",
     re.I,
 )
 # An address ends at white space and may hold commas (HTML, "parse a srcset attribute").
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+(?:(\d{1,6}(?:\.\d+)?)[wx])?[^,]*|$)")
-_PLAYER = re.compile(r"/embed\b|//(?:player|embed|w)\.|/video/", re.I)
-_TRACKER_SIZES = frozenset({"0", "1", "2", "0px", "1px"})
+_CANDIDATE: Final = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+(?:(\d{1,6}(?:\.\d+)?)[wx])?[^,]*|$)")
+_PLAYER: Final = re.compile(r"/embed\b|//(?:player|embed|w)\.|/video/", re.I)
+_TRACKER_SIZES: Final = frozenset({"0", "1", "2", "0px", "1px"})
 
 
 class Player(NamedTuple):

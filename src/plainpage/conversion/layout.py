@@ -7,8 +7,7 @@ stand over that sequence, each node covering a range of it:
 - *boxes* are all the elements that hold any block. The model reads their names.
 """
 
-from dataclasses import dataclass, field
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal
 
 from turbohtml import Element
 
@@ -26,21 +25,25 @@ LINK_SHIFT: Final = 6
 LINK: Final = ~((1 << LINK_SHIFT) - 1)
 
 
-class Formula(NamedTuple):
-    tex: str
-    display: bool
+# The constructors are written out because a dataclass's would stay interpreted when compiled.
+class Formula:
+    def __init__(self, tex: str, display: bool) -> None:
+        self.tex = tex
+        self.display = display
 
 
-class NoteReference(NamedTuple):
-    number: int
+class NoteReference:
+    def __init__(self, number: int) -> None:
+        self.number = number
 
 
-class Image(NamedTuple):
-    source: str | None
-    alt: str
+class Image:
+    def __init__(self, source: str | None, alt: str) -> None:
+        self.source = source
+        self.alt = alt
 
 
-class LineBreak(NamedTuple):
+class LineBreak:
     pass
 
 
@@ -49,15 +52,15 @@ Mark = int | Atom
 """A change of style, or a thing that stands in the text."""
 
 
-@dataclass(slots=True)
 class Block:
-    index: int
-    text: str
-    marks: list[Mark]
-    linked: int
-    """How many of its characters are inside links."""
-    code: Element | None = None
-    """For preformatted text, the element that names its language."""
+    def __init__(
+        self, index: int, text: str, marks: list[Mark], linked: int, code: Element | None
+    ) -> None:
+        self.index = index
+        self.text = text
+        self.marks = marks
+        self.linked = linked  # How many of its characters are inside links.
+        self.code = code  # For preformatted text, the element that names its language.
 
     @property
     def plain(self) -> str:
@@ -69,38 +72,35 @@ FrameKind = Literal[
 ]
 
 
-@dataclass(slots=True, eq=False)
 class Frame:
-    kind: FrameKind
-    element: Element
-    depth: int
-    start: int
-    end: int
-    children: "list[Block | Frame]"
-    ticked: bool | None = None
-    """For an item with a checkbox, its state."""
+    def __init__(self, kind: FrameKind, element: Element, depth: int, start: int) -> None:
+        self.kind: FrameKind = kind
+        self.element = element
+        self.depth = depth
+        self.start = start
+        self.end = start
+        self.children: list[Block | Frame] = []
+        self.ticked: bool | None = None  # For an item with a checkbox, its state.
 
 
-@dataclass(slots=True)
 class Boxes:
     """Columns, with children before their parents. Elements with equal ranges share one box.
 
     Each block has a box of its own, and the last box is the whole page.
     """
 
-    starts: list[int] = field(default_factory=list)
-    ends: list[int] = field(default_factory=list)
-    parents: list[int] = field(default_factory=list)
-    names: list[str] = field(default_factory=list)
-    """`<tag class id role` for each of the box's elements, innermost first."""
+    def __init__(self) -> None:
+        self.starts: list[int] = []
+        self.ends: list[int] = []
+        self.parents: list[int] = []
+        self.names: list[str] = []  # `<tag class id` for each element, innermost first.
 
 
-@dataclass(slots=True)
 class Layout:
-    root: Frame
-    blocks: list[Block] = field(default_factory=list)
-    boxes: Boxes = field(default_factory=Boxes)
-    frames: list[Frame] = field(default_factory=list)
-    """Every frame under the root, in the order in which they open."""
-    links: list[str] = field(default_factory=list)
-    notes: dict[int, Frame] = field(default_factory=dict)
+    def __init__(self, root: Frame) -> None:
+        self.root = root
+        self.blocks: list[Block] = []
+        self.boxes = Boxes()
+        self.frames: list[Frame] = []  # All under the root, in the order in which they open.
+        self.links: list[str] = []
+        self.notes: dict[int, Frame] = {}

@@ -6,27 +6,30 @@ tags times their depth. Both limits are far above real pages.
 
 import re
 from collections import defaultdict
+from typing import Final
 
 import numpy as np
 
 from plainpage.errors import TooLarge
 
-MAX_TAGS = 2_000_000
-MAX_NESTING = 4096
+MAX_TAGS: Final = 2_000_000
+MAX_NESTING: Final = 4096
 # With fewer tags than this, even the worst nesting parses in a fraction of a second.
-_ALWAYS_CHEAP = 20_000
+_ALWAYS_CHEAP: Final = 20_000
 
-_TAG = re.compile(
+_TAG: Final = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?[a-z][^\s/<>]*))",
     re.I | re.S,
 )
 # Void elements, and those that the next one of their kind closes.
-_NEVER_PILE_UP = frozenset(
+_NEVER_PILE_UP: Final = frozenset(
     "a area base body br button col colgroup dd dt embed form head hr html img input li link meta "
     "nobr optgroup option p param select source tbody tfoot thead track wbr".split()
 )
-_INLINE = frozenset("b big code em font i label s small span strike strong sub sup tt u".split())
-_ROW_PARTS = {"td": ("td", "th"), "th": ("td", "th"), "tr": ("tr",)}
+_INLINE: Final = frozenset(
+    "b big code em font i label s small span strike strong sub sup tt u".split()
+)
+_ROW_PARTS: Final = {"td": ("td", "th"), "th": ("td", "th"), "tr": ("tr",)}
 
 
 def check_limits(html: str, source: bytes) -> None:

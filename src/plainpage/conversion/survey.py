@@ -10,19 +10,13 @@ from plainpage.conversion.extract.features import Hints
 from plainpage.conversion.extract.headline import Headline, find_headline
 from plainpage.conversion.layout import Block, Layout
 from plainpage.conversion.repair import repair
+from plainpage.conversion.repair.chrome import remove_chrome
 from plainpage.conversion.repair.math import uses_tex_in_text
 from plainpage.conversion.repair.tree import Tree, discard
 from plainpage.conversion.walk import lay_out
 from plainpage.errors import InvalidOption, NoContent
 from plainpage.options import Options
 from plainpage.urls import resolve
-
-# Landmarks that are never the content, unless a missing end tag has let the content into them.
-_CHROME = (
-    ":is(nav, dialog, [role=navigation], [role=dialog]):not(main *, article *), "
-    "[role=alertdialog], [role=menu]"
-)
-_CONTENT = "h1, main, [role=main], article > p, p + p + p + p, [role=tab]"
 
 
 @dataclass(slots=True)
@@ -39,7 +33,11 @@ class Survey:
     @property
     def hints(self) -> Hints:
         frame = self.headline.frame
-        return Hints(frame.start if frame else None, self.description, self.declared.kinds)
+        # Folders say what kind of page this is; the last part of a path is only its subject.
+        path = (self.base or "").partition("?")[0].split("/")[3:]
+        folders = " ".join(part for part in path[:3] if len(part) < 16) if any(path) else "homepage"
+        kinds = f"{folders if self.base else ''} {self.declared.kinds}"
+        return Hints(frame.start if frame else None, self.headline.text, self.description, kinds)
 
     def around_headline(self, keep: list[bool]) -> list[Block]:
         """Where a byline and a date stand: the blocks after the headline, then a few before it."""
@@ -62,7 +60,7 @@ def survey(html: str, url: str | None, options: Options) -> Survey:
     if not roots:
         raise NoContent("The select option matched nothing. Check the selector against the page.")
     if not options.select and not options.whole_page:
-        _remove_landmarks(tree)
+        remove_chrome(tree)
     repair(tree)
     layout = lay_out(tree, [root for root in roots if root is tree.body or _is_shown(tree, root)])
     site = metadata.site_name(declared)
@@ -94,9 +92,3 @@ def _outermost(elements: list[Element]) -> list[Element]:
 
 def _is_shown(tree: Tree, element: Element) -> bool:
     return tree.document in element.ancestors
-
-
-def _remove_landmarks(tree: Tree) -> None:
-    for landmark in tree.body.select(_CHROME):
-        if landmark.select_one(_CONTENT) is None:
-            landmark.clear()

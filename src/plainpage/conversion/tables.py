@@ -1,10 +1,12 @@
 """Tell tables of data from tables that only arrange a page."""
 
+from typing import Final
+
 from plainpage.conversion.layout import Block, Frame
 
-_MOST_BLOCKS_IN_A_PLAIN_CELL = 8
-_MOST_TEXT_IN_A_PLAIN_CELL = 1200
-_MOST_BLOCKS_UNDER_A_HEADER = 60
+_MOST_BLOCKS_IN_A_PLAIN_CELL: Final = 8
+_MOST_TEXT_IN_A_PLAIN_CELL: Final = 1200
+_MOST_BLOCKS_UNDER_A_HEADER: Final = 60
 
 
 def parts(frame: Frame, kind: str) -> list[Frame]:

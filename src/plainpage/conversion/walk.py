@@ -1,11 +1,10 @@
 """The one walk over the tree, which turns it into a Layout.
 
-The loop keeps its own stack, so no nesting can exhaust Python's. It runs for every node of every
-page, which is why the commonest cases are written in it and not called from it.
+The loop keeps its own stack, so no nesting can exhaust Python's.
 """
 
 from collections.abc import Iterator
-from typing import Final
+from typing import Any, Final
 
 from turbohtml import Element, Node, Text
 
@@ -35,9 +34,17 @@ from plainpage.conversion.repair.tree import ATOM_TAG, GONE_TAG, NOTE_TAG, Tree
 
 # Deeper frames are flattened, which bounds both the writer's recursion and its indentation.
 MAX_FRAME_DEPTH: Final = 48
+_MOST_INLINE_NAMES: Final = 300
 
 # What an element does. The loop relies on this order.
-_INLINE, _STYLED, _ANCHOR, _BLOCK, _FRAMED, _SPECIAL, _IGNORED = range(7)
+_INLINE: Final = 0
+_STYLED: Final = 1
+_ANCHOR: Final = 2
+_BLOCK: Final = 3
+_FRAMED: Final = 4
+_SPECIAL: Final = 5
+_IGNORED: Final = 6
+
 _STYLES: Final = {
     tag: style
     for style, tags in {
@@ -86,13 +93,31 @@ def lay_out(tree: Tree, roots: list[Element]) -> Layout:
     return walker.finish()
 
 
+class _Open:
+    """An element whose children are being read, and what to restore when they end."""
+
+    def __init__(
+        self, siblings: Iterator[Node], element: Element, tag: str, role: int, walker: "_Walker"
+    ) -> None:
+        self.siblings = siblings
+        self.element = element
+        self.tag = tag
+        self.role = role
+        self.start = len(walker.blocks)
+        self.style = walker.style
+        self.frame = walker.frame
+
+
 class _Walker:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self.frame = Frame("page", tree.body, 0, 0, 0, [])
+        self.frame: Frame = Frame("page", tree.body, 0, 0)
         self.layout = Layout(self.frame)
-        self.style = 0
+        self.blocks: list[Block] = self.layout.blocks
+        self.boxes = self.layout.boxes
+        self.style: int = 0
         self.orphans: list[int] = []
+        self.seam = False  # Whether a named inline element has just ended.
         # The block under way.
         self.parts: list[str] = []
         self.marks: list[Mark] = []
@@ -101,65 +126,74 @@ class _Walker:
         self.names = ""
 
     def walk(self, root: Element) -> None:
-        blocks, parts, roles = self.layout.blocks, self.parts, _ROLES
-        stack: list[tuple[Iterator[Node], Element, str, int, int, int, Frame]] = []
-        children: Iterator[Node] = iter((root,))
-        seam = False  # Whether a named inline element has just ended.
+        stack: list[_Open] = []
+        children: Iterator[Any] = iter((root,))
+        text_type, element_type = Text, Element
         while True:
             for node in children:
-                if type(node) is Text:
-                    text = node.data
-                    if parts or not text.isspace():
-                        if self.style != self.marked_style:
-                            self.mark_style()
-                        if self.style & LINK:
-                            self.linked += len(text.strip())
-                        parts.append(text)
-                        seam = False
-                elif type(node) is Element:
-                    tag = node.tag
-                    role = roles.get(tag, _INLINE)
-                    if role >= _SPECIAL and (role == _IGNORED or self.read_special(node, tag)):
-                        continue
-                    stack_entry = (children, node, tag, role)
-                    if role >= _BLOCK:
-                        if parts and role != _SPECIAL:
-                            self.end_block()
-                    elif seam and parts:
-                        seam = False
-                        if not self.style & CODE and controls.stands_apart(parts[-1], node):
-                            parts.append(" ")
-                    stack.append((*stack_entry, len(blocks), self.style, self.frame))
+                kind = type(node)
+                if kind is text_type:
+                    self.read_text(node.data)
+                elif kind is element_type and (opened := self.enter(node, children)) is not None:
+                    stack.append(opened)
                     children = iter(node)
-                    if role == _ANCHOR:
-                        if not self.open_link(node):
-                            children = iter(())
-                    elif role == _STYLED:
-                        self.open_style(node, tag)
-                    elif role == _FRAMED:
-                        self.open_frame(node, tag)
                     break
             else:
                 if not stack:
                     return
-                children, node, tag, role, start, self.style, frame = stack.pop()
-                if parts and (role == _BLOCK or role == _FRAMED):
-                    self.end_block()
-                if self.frame is not frame:
-                    self.frame.end = len(blocks)
-                    self.frame = frame
-                if len(blocks) > start:
-                    attr = node.attr
-                    self.add_box(
-                        start,
-                        f"<{tag} {attr('class', '')} {attr('id', '')} {attr('role', '')} "
-                        f"{attr('itemprop', '')} ",
-                    )
-                elif parts:
-                    names = node.attr("class", "")
-                    seam = seam or bool(names) or role == _ANCHOR or tag in controls.STANDALONE
-                    if len(self.names) < 300:
-                        self.names += f"<{tag} {names} "
+                opened = stack.pop()
+                children = opened.siblings
+                self.leave(opened)
+
+    def read_text(self, text: str) -> None:
+        if self.parts or not text.isspace():
+            if self.style != self.marked_style:
+                self.mark_style()
+            if self.style >> LINK_SHIFT:
+                self.linked += len(text.strip())
+            self.parts.append(text)
+            self.seam = False
+
+    def enter(self, element: Element, siblings: Iterator[Node]) -> _Open | None:
+        """None if its children are not to be read."""
+        tag = element.tag
+        role = _ROLES.get(tag, _INLINE)
+        if role >= _SPECIAL:
+            if role == _IGNORED or self.read_special(element, tag):
+                return None
+        elif role >= _BLOCK:
+            if self.parts:
+                self.end_block()
+        elif self.seam and self.parts:
+            self.seam = False
+            if not self.style & CODE and controls.stands_apart(self.parts[-1], element):
+                self.parts.append(" ")
+        opened = _Open(siblings, element, tag, role, self)
+        if role == _ANCHOR:
+            return opened if self.open_link(element) else None
+        if role == _STYLED:
+            self.open_style(element, tag)
+        elif role == _FRAMED:
+            self.open_frame(element, tag)
+        return opened
+
+    def leave(self, opened: _Open) -> None:
+        role = opened.role
+        if self.parts and _BLOCK <= role <= _FRAMED:
+            self.end_block()
+        self.style = opened.style
+        if self.frame is not opened.frame:
+            self.frame.end = len(self.blocks)
+            self.frame = opened.frame
+        if len(self.blocks) > opened.start:
+            names = self.tree.names.get(opened.element, "")
+            self.add_box(opened.start, f"<{opened.tag} {names} ")
+        elif self.parts:
+            names = self.tree.names.get(opened.element, "")
+            if names or role == _ANCHOR or opened.tag in controls.STANDALONE:
+                self.seam = True
+            if len(self.names) < _MOST_INLINE_NAMES:
+                self.names = f"{self.names}<{opened.tag} {names} "
 
     def finish(self) -> Layout:
         self.frame.end = len(self.layout.blocks)
@@ -181,7 +215,7 @@ class _Walker:
     def end_block(self, code: Element | None = None) -> None:
         if not self.parts:
             return
-        blocks, boxes = self.layout.blocks, self.layout.boxes
+        blocks, boxes = self.blocks, self.boxes
         index = len(blocks)
         block = Block(index, "".join(self.parts), self.marks, self.linked, code)
         blocks.append(block)
@@ -197,7 +231,7 @@ class _Walker:
         self.names = ""
 
     def add_box(self, start: int, name: str) -> None:
-        boxes, orphans = self.layout.boxes, self.orphans
+        boxes, orphans = self.boxes, self.orphans
         starts = boxes.starts
         if starts[-1] == start:
             boxes.names[-1] += name
@@ -244,7 +278,7 @@ class _Walker:
         parent, layout = self.frame, self.layout
         if parent.depth < MAX_FRAME_DEPTH or kind == "note":
             start = len(layout.blocks)
-            self.frame = Frame(kind, element, parent.depth + 1, start, start, [])
+            self.frame = Frame(kind, element, parent.depth + 1, start)
             parent.children.append(self.frame)
             layout.frames.append(self.frame)
             if kind == "note":
@@ -266,7 +300,7 @@ class _Walker:
         elif tag == "hr":
             self.end_block()
             index = len(self.layout.blocks)
-            self.frame.children.append(Frame("rule", element, self.frame.depth, index, index, []))
+            self.frame.children.append(Frame("rule", element, self.frame.depth, index))
         elif tag in ("q", "rt"):
             opening, closing = "“”" if tag == "q" else "()"
             element.insert(0, Text(opening))
@@ -284,8 +318,8 @@ class _Walker:
             self.parts.append(image)
         elif image is not None:
             self.add_atom(image)
-            if len(self.names) < 300:
-                self.names += f"<img {element.attr('class', '')} "
+            if len(self.names) < _MOST_INLINE_NAMES:
+                self.names += f"<img {self.tree.names.get(element, '')} "
 
     def read_break(self) -> None:
         if not self.parts:

@@ -1,17 +1,18 @@
 """Recognise a bot challenge: a page that stands in for the one asked for, and says little else."""
 
 import re
+from typing import Final
 
 from plainpage.errors import BlockedBySite
 
-MOST_TEXT = 1500
-_SAMPLE = 200_000
-_VENDOR = re.compile(
+MOST_TEXT: Final = 1500
+_SAMPLE: Final = 200_000
+_VENDOR: Final = re.compile(
     r"_cf_chl_opt|cf-error-details|cf-browser-verification|captcha-delivery\.com|px-captcha"
     r"|_Incapsula_Resource\?(?!SWJIYLWA)|awsWafCookie|anubis_challenge|sucuri_cloudproxy"
     r"|/errors/validateCaptcha|ddos-guard/js-challenge|/sgcaptcha/|bm-verify|/_fs-ch-"
 )
-_TITLE = re.compile(
+_TITLE: Final = re.compile(
     r"(?:just a moment|one moment,? please|attention required|access (?:to this page has been )?denied"
     r"|pardon our interruption|robot (?:check|or human)|are you a (?:robot|human)|client challenge"
     r"|(?:vercel )?security check(?:point)?|(?:human|bot) verification|verification required"
@@ -19,7 +20,7 @@ _TITLE = re.compile(
     r"\W*(?:cloudflare)?",
     re.I,
 )
-_DEMAND = re.compile(
+_DEMAND: Final = re.compile(
     r"(?:verify(?:ing)?|confirm|prove|make sure) (?:that )?you(?:.re| are) (?:a |not a )?(?:human|robot|bot)"
     r"|checking (?:your browser|if the site connection)|verifying your browser"
     r"|enable javascript and cookies to continue|unusual traffic from your|you have been blocked"
@@ -28,7 +29,7 @@ _DEMAND = re.compile(
     r"|complete the (?:security check|captcha)|requested url was rejected",
     re.I,
 )
-_HTML_TITLE = re.compile(r"<title[^<>]*>([^<]*)", re.I)
+_HTML_TITLE: Final = re.compile(r"<title[^<>]*>([^<]*)", re.I)
 
 
 def challenge_error(status: int | None = None) -> BlockedBySite:
@@ -50,13 +51,10 @@ def is_challenge(html: str) -> bool:
 
 def shows_challenge(html: str, title: str | None, text: str) -> bool:
     """For a page that came as a success. It takes two signs, since articles quote any one of them."""
-    vendor = any(
-        f"<{tag}" in html for tag in ("script", "iframe", "form", "div")
-    ) and _VENDOR.search(html[:_SAMPLE])
-    signs = [
-        vendor and vendor[0] not in text,
-        title and _TITLE.fullmatch(title),
-        demand := _DEMAND.search(text),
-        len(text) < 40 or (demand and demand.start() < 40 and len(text) < 200),
-    ]
-    return sum(map(bool, signs)) >= 2 and bool(signs[0] or demand)
+    demand = _DEMAND.search(text)
+    is_terse = len(text) < 40 or (demand is not None and demand.start() < 40 and len(text) < 200)
+    signs = sum(map(bool, (title and _TITLE.fullmatch(title), demand, is_terse)))
+    if signs == 0 or (demand and signs > 1):
+        return signs > 0
+    vendor = _VENDOR.search(html, 0, _SAMPLE)
+    return vendor is not None and vendor[0] not in text

@@ -1,9 +1,10 @@
 """Choose the blocks to write: the model's scores, mended so that structures stay whole."""
 
-from typing import NamedTuple
+from typing import Any, Final, NamedTuple
 
 from plainpage.conversion.extract import kinds, structures
 from plainpage.conversion.extract.features import measure
+from plainpage.conversion.extract.graph import Graph
 from plainpage.conversion.extract.headline import heading_text, words
 from plainpage.conversion.extract.model import shipped_model
 from plainpage.conversion.extract.structures import Scored
@@ -11,7 +12,7 @@ from plainpage.conversion.survey import Survey
 from plainpage.options import Options
 
 # A kicker or a date may stand above a heading that still leads the page.
-_MOST_TEXT_ABOVE_THE_HEADLINE = 160
+_MOST_TEXT_ABOVE_THE_HEADLINE: Final = 160
 
 
 class Choice(NamedTuple):
@@ -27,19 +28,25 @@ def choose(page: Survey, options: Options) -> Choice:
         count = len(layout.blocks)
         return Choice([True] * count, [1.0] * count, [len(b.text.strip()) for b in layout.blocks])
     features = measure(layout, page.hints)
-    scores = shipped_model().scores(features)
-    keep = (scores > structures.KEEP_ABOVE).tolist()
-    leaves = features.graph.leaves.tolist()
-    scored = Scored(layout, keep, scores.tolist(), features.sizes.tolist(), leaves)
+    scores = shipped_model().scores(features).tolist()
+    scored = Scored(layout, scores, features.sizes.tolist(), features.graph.leaves.tolist(), _templates(features.graph))
     headline = page.headline.frame
     structures.keep_something(scored, headline)
     kinds.keep_authors_and_prices(scored, headline)
+    structures.follow_templates(scored)
     structures.fill_holes(scored)
     structures.keep_whole(scored)
     structures.match_headings(scored, headline)
     if options.comments:
         kinds.keep_comments(scored)
-    return Choice(keep, scored.scores, scored.sizes)
+    return Choice(scored.keep, scored.scores, scored.sizes)
+
+
+def _templates(graph: Graph[Any]) -> list[int]:
+    """Blocks are alike if their boxes have the same names, and so have their parents'."""
+    names, parents = graph.name_bag, graph.ancestors[0]
+    templates: list[int] = (names * len(names) + names.take(parents)).take(graph.leaves).tolist()
+    return templates
 
 
 def without_headline(page: Survey, keep: list[bool]) -> list[bool]:

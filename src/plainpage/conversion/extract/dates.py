@@ -2,8 +2,9 @@
 
 import datetime
 import re
+from typing import Final
 
-_MONTH_NAMES = (
+_MONTH_NAMES: Final = (
     "jan januar january janvier enero gennaio janeiro januari jänner",
     "feb februar february février febrero febbraio fevereiro februari",
     "mar march märz mars marzo março maart",
@@ -17,9 +18,9 @@ _MONTH_NAMES = (
     "nov november novembre noviembre novembro",
     "dec december dez dezember décembre diciembre dicembre dezembro",
 )
-_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-YEAR = re.compile(r"(?:19|20)\d\d")
-_DATE = re.compile(
+_MONTHS: Final = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+YEAR: Final = re.compile(r"(?:19|20)\d\d")
+_DATE: Final = re.compile(
     r"(?<!\d)(?P<y1>\d{4})\s?[-/.年년]\s?(?P<m1>\d\d?)\s?[-/.月월]\s?(?P<d1>\d\d?)(?!\d)"
     r"|\b(?P<d2>\d\d?)(?:st|nd|rd|th|er|\.)?[ -](?:of |de )?(?P<m2>[^\W\d]{3,10})\.?,?[ -](?:de )?"
     r"(?P<y2>\d{4})"

@@ -3,14 +3,14 @@
 import html
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Final
 
 from plainpage.conversion.invisible import one_line
 from plainpage.conversion.repair.tree import Tree
 
-_LONGEST_VALUE = 2000
+_LONGEST_VALUE: Final = 2000
 # These describe the site or things beside the content, whose names and dates are not the page's.
-_NOT_THE_PAGE = frozenset(
+_NOT_THE_PAGE: Final = frozenset(
     "Organization Person WebSite BreadcrumbList ImageObject Comment SiteNavigationElement "
     "NewsMediaOrganization".split()
 )
@@ -21,10 +21,10 @@ class Declared:
         root = tree.root
         self._meta: dict[str, str] = {}
         self.cited_authors: list[str] = []
-        for meta in root.select("meta[content]"):
-            attr = meta.attr
-            name = attr("property") or attr("name") or attr("itemprop") or attr("http-equiv")
-            if name and (content := attr("content")):
+        for meta in tree.metas:
+            name = meta.attr("property") or meta.attr("name") or meta.attr("itemprop")
+            name = name or meta.attr("http-equiv")
+            if name and (content := meta.attr("content")):
                 self._meta.setdefault(name.lower(), content)
                 if name == "citation_author" and (author := clean(content)):
                     self.cited_authors.append(author)

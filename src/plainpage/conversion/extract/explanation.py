@@ -4,13 +4,14 @@ It is built from the blocks' text alone, all escaped, so nothing of the page can
 """
 
 from html import escape
+from typing import Final
 
 from plainpage.conversion.extract.choice import Choice
 from plainpage.conversion.invisible import one_line, strip_invisible
 from plainpage.conversion.layout import MARK, Block, Formula, Image
 from plainpage.conversion.survey import Survey
 
-_TEMPLATE = """<!DOCTYPE html>
+_TEMPLATE: Final = """<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>{title}</title><style>

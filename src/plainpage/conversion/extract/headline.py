@@ -2,16 +2,18 @@
 
 import re
 from itertools import islice
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from plainpage.conversion.extract.declared import Declared, clean
 from plainpage.conversion.invisible import one_line
 from plainpage.conversion.layout import Frame, Layout
 
-_SEPARATOR = re.compile(r"\s+(?:[-|–—·•»«:/>~]|::|--|\|\|)\s+|\s*[|｜]\s*|(?<=[^\x00-\x7f])_")
-_WORD = re.compile(r"[^\W\u2e80-\u9fff]+|[\u2e80-\u9fff]")
-_MOST_CANDIDATES = 12
-_LONGEST = 300
+_SEPARATOR: Final = re.compile(
+    r"\s+(?:[-|–—·•»«:/>~]|::|--|\|\|)\s+|\s*[|｜]\s*|(?<=[^\x00-\x7f])_"
+)
+_WORD: Final = re.compile(r"[^\W\u2e80-\u9fff]+|[\u2e80-\u9fff]")
+_MOST_CANDIDATES: Final = 12
+_LONGEST: Final = 300
 
 
 class Headline(NamedTuple):
@@ -58,7 +60,9 @@ def find_headline(layout: Layout, declared: Declared, site_names: list[str]) -> 
     if best.frame is not None and stated[0] and not declared.is_article:
         # A landing page's heading is a slogan, or the title with a label beside it.
         shown, title = set(words(best.text or "")), set(words(bare[0]))
-        if len(title) > 2 and (title < shown or len(title & shown) < 0.17 * (len(title) + len(shown))):
+        if len(title) > 2 and (
+            title < shown or len(title & shown) < 0.17 * (len(title) + len(shown))
+        ):
             return Headline(bare[0], best.frame)
     return best
 

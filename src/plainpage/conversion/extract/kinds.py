@@ -4,29 +4,31 @@ The model's labels mostly leave these out, though an agent wants them.
 """
 
 import re
+from typing import Final
 
 from plainpage.conversion.extract.structures import Scored
 from plainpage.conversion.layout import Frame
 
-_PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?(?:[€£円元]|USD|EUR|GBP|CHF|kr\b|zł)|\bin stock\b", re.I)
-_AUTHOR = re.compile(
-    r"author|user-?name|creator|nickname|poster|hnuser|user-details|bigusername", re.I
+_PRICE: Final = re.compile(r"[$€£¥₹円元]|USD|EUR|GBP|CHF|kr\b|zł|n stock")
+_DIGIT: Final = re.compile(r"\d")
+_AUTHOR: Final = re.compile(r"author|user-?name|creator|nickname|poster|hnuser|user-details")
+_POST: Final = re.compile(r"post|message|comment|answer|question|reply|topic", re.I)
+_COMMENTS: Final = re.compile(
+    r"(?<![a-z])(?:comments?|commentlist|kommentare?|disqus)(?![a-z])", re.I
 )
-_POST = re.compile(r"post|message|comment|answer|question|reply|topic", re.I)
-_COMMENTS = re.compile(r"(?<![a-z])(?:comments?|commentlist|kommentare?|disqus)(?![a-z])", re.I)
-_NOT_A_COMMENT = re.compile(r"<form|respond|reply|action|toolbar|avatar", re.I)
-_LONGEST_LINE = 60
-_NEAR = 8
+_NOT_A_COMMENT: Final = re.compile(r"<form|respond|reply|action|toolbar|avatar", re.I)
+_LONGEST_LINE: Final = 60
+_NEAR: Final = 8
 
 
 def keep_authors_and_prices(page: Scored, headline: Frame | None) -> None:
     names, blocks = page.layout.boxes.names, page.layout.blocks
     posts: dict[int, int] = {}
     for index in _short_lines_near_content(page):
-        if _PRICE.search(blocks[index].text):
+        if _PRICE.search(blocks[index].text) and _DIGIT.search(blocks[index].text):
             under_title = headline is not None and 0 <= index - headline.end < _NEAR
             page.keep[index] = under_title or _enclosing_content(page, index, 3 * _NEAR) is not None
-        elif blocks[index].linked and _AUTHOR.search(names[page.leaves[index]]):
+        elif blocks[index].linked and _names_an_author(page, index):
             post = _enclosing_content(page, index, len(blocks) // 2 + _NEAR)
             if post is not None:
                 posts.setdefault(post, index)
@@ -36,15 +38,25 @@ def keep_authors_and_prices(page: Scored, headline: Frame | None) -> None:
             page.keep[index] = True
 
 
+def _names_an_author(page: Scored, index: int) -> bool:
+    boxes, parent = page.layout.boxes, page.parent(index)
+    names = boxes.names[page.leaves[index]]
+    if boxes.ends[parent] - boxes.starts[parent] <= 3 and page.sizes[index] <= 30:
+        names += boxes.names[parent]
+    return _AUTHOR.search(names.lower()) is not None
+
+
 def _short_lines_near_content(page: Scored) -> list[int]:
-    keep = page.keep
-    return [
-        index
-        for index, size in enumerate(page.sizes)
-        if 0 < size <= _LONGEST_LINE
-        and not keep[index]
-        and True in keep[max(index - _NEAR, 0) : index + 2 * _NEAR]
-    ]
+    lines: list[int] = []
+    checked = 0
+    for kept, is_kept in enumerate(page.keep):
+        if is_kept:
+            end = min(kept + _NEAR, len(page.keep))
+            for index in range(max(checked, kept - 2 * _NEAR), end):
+                if not page.keep[index] and 0 < page.sizes[index] <= _LONGEST_LINE:
+                    lines.append(index)
+            checked = end
+    return lines
 
 
 def _enclosing_content(page: Scored, index: int, most_blocks: int) -> int | None:
@@ -90,5 +102,5 @@ def _is_furniture(page: Scored, box: int) -> bool:
     name = boxes.names[box]
     if "<form" in name or "respond" in name:
         return True
-    short = sum(page.sizes[boxes.starts[box] : min(boxes.ends[box], boxes.starts[box] + 20)]) < 25
+    short = sum(page.sizes[boxes.starts[box] : min(boxes.ends[box], boxes.starts[box] + 20)], 0.0) < 25
     return short and _NOT_A_COMMENT.search(name) is not None

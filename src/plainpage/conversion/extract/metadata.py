@@ -2,45 +2,52 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
+from typing import Final
 from urllib.parse import urlsplit
+
+from turbohtml import Element
 
 from plainpage.conversion.extract.dates import YEAR, read_date
 from plainpage.conversion.extract.declared import Declared, clean, types_of
 from plainpage.conversion.layout import Block
 from plainpage.conversion.repair.tree import Tree
 
-_DATE_TAGS = (
+_DATE_TAGS: Final = (
     "article:published_time datepublished og:article:published_time og:published_time "
     "citation_publication_date citation_date dc.date.issued dcterms.issued dc.date dcterms.date "
     "dcterms.created pubdate publishdate publish_date publish-date published_time publication_date "
     "parsely-pub-date sailthru.date article.published date datecreated "
     "published-date published_date article_date_original"
 ).split()
-_AUTHOR_TAGS = (
-    "author article:author dc.creator dcterms.creator parsely-author "
-    "sailthru.author byl"
+_AUTHOR_TAGS: Final = (
+    "author article:author dc.creator dcterms.creator parsely-author sailthru.author byl"
 ).split()
-_AUTHOR_ELEMENTS = (
-    "[rel~=author], [itemprop~=author], [class*=author i], [class*=byline i], [class*=username], "
-    "a[href*='/author/'], a[href*='/authors/']"
+_AUTHOR_LINKS: Final = (
+    "a:is([rel~=author], [href*='/author/'], [href*='/authors/']), [itemprop~=author]"
 )
-_NAME_ELEMENTS = "[itemprop=name], [class*=name i], a[href]"
-_BY = re.compile(
+_NOT_THE_AUTHOR: Final = (
+    "footer:not(article *), #comments, .comments, .comment-list, blockquote, figure, "
+    "[class*=testimonial i], [class*=quote i]"
+)
+_NAME_ELEMENTS: Final = "[itemprop=name], [class*=name i], a[href]"
+_BY: Final = re.compile(
     r"(?:(?:written|posted|published|words|story|text|reviewed|article) )?"
     r"(?:by|von|par|por|author|autor|autorin)\b:? ?",
     re.I,
 )
-_AFTER_NAME = re.compile(
+_AFTER_NAME: Final = re.compile(
     r" ?(?:[|•·/—–(]| - | , | (?:on|am|in|[Pp]ublished|[Uu]pdated|[Pp]osted|Last)\b"
     r"|,? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d| \d).*"
 )
-_NOT_A_NAME = re.compile(r"https?:|www\.|^\W*$|\b(?:about|more|view|all|posts|the author)\b", re.I)
-_LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8}){0,3}")
-_DATE_LINE = re.compile(
+_NOT_A_NAME: Final = re.compile(
+    r"https?:|www\.|^\W*$|\b(?:about|more|view|all|posts|the author)\b", re.I
+)
+_LANGUAGE: Final = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8}){0,3}")
+_DATE_LINE: Final = re.compile(
     r"(?:(?:last|first) )?(?:published|posted|updated|modified|asked|veröffentlicht|stand)\b", re.I
 )
-_UPDATED = re.compile(r"updat|modif|aktualis|review", re.I)
+_UPDATED: Final = re.compile(r"updat|modif|aktualis|review", re.I)
 
 
 def site_name(declared: Declared) -> str | None:
@@ -91,11 +98,20 @@ def _without_by(text: str) -> str:
     return text[match.end() :] if match else text
 
 
+def _author_elements(tree: Tree) -> Iterator[Element]:
+    lowered = ((name, name.lower()) for name in tree.by_class)
+    classes = [
+        name for name, low in lowered if "author" in low or "byline" in low or "username" in low
+    ]
+    yield from [tree.by_class[name][0][0] for name in classes[:8]]
+    yield from tree.body.select(_AUTHOR_LINKS)[:4]
+
+
 def _marked_authors(tree: Tree) -> Iterator[str]:
-    for element in islice(tree.body.select(_AUTHOR_ELEMENTS), 8):
+    for element in _author_elements(tree):
         if element.tag in ("body", "article", "main") or len(element.text) > 3000:
             continue
-        if element.closest("footer:not(article *), #comments, .comments, .comment-list"):
+        if element.closest(_NOT_THE_AUTHOR):
             continue
         inner = (e for e in element.select(_NAME_ELEMENTS) if e.text.strip())
         if text := clean(" ".join(next(inner, element).strings)):

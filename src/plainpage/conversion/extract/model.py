@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +13,13 @@ from plainpage.conversion.extract.network import Operations, block_logits
 from plainpage.conversion.extract.words import Vocabulary, bags_of
 
 # OpenBLAS gives larger products to threads, which then spin on every core between our calls.
-_SINGLE_THREADED = 1 << 18
+_SINGLE_THREADED: Final = 1 << 18
 
 
 def _running_sums(values: Floats) -> Floats:
     sums = np.zeros((len(values) + 1, values.shape[1]), np.float32)
     # NumPy sums one column at a time; as complex numbers it takes two.
-    np.cumsum(values.view(np.complex64), axis=0, out=sums[1:].view(np.complex64))
+    values.view(np.complex64).cumsum(0, out=sums[1:].view(np.complex64))
     return sums
 
 
@@ -32,7 +32,7 @@ def _multiply(inputs: Sequence[Floats], matrix: Floats) -> Floats:
     return product
 
 
-_NUMPY = Operations(
+_NUMPY: Final = Operations(
     take=lambda values, index: values.take(index, 0),
     running_sums=_running_sums,
     maximum=np.maximum,

@@ -9,13 +9,11 @@ The arithmetic is written once, over `Operations`: NumPy runs it, and PyTorch tr
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Final
 
-from plainpage.conversion.extract.features import Graph
-from plainpage.conversion.extract.words import Bags
+from plainpage.conversion.extract.graph import Bags, Graph
 
-ROUNDS = 2
-GROUP = 0
+ROUNDS: Final = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,9 +48,5 @@ def block_logits(
         for ancestors in graph.ancestors:
             above = ops.maximum(above, take(above, ancestors))
         context = [message, take(message, graph.ancestors[0]), above, take(message, graph.root)]
-        if GROUP:
-            sums = ops.running_sums(take(message, graph.by_template))
-            alike = take(sums, graph.template_ends) - take(sums, graph.template_starts)
-            context.append(alike * graph.template_shares)
         state = state + ops.activate(layer(f"down{number}", context))
     return layer("end", [take(state, graph.leaves)])[:, 0]

@@ -4,34 +4,42 @@ Each rule changes `keep` in place.
 """
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Final
 
 from plainpage.conversion.layout import Frame, Layout
 from plainpage.conversion.tables import holds_data, parts
 
-KEEP_ABOVE = 0.45
+KEEP_ABOVE: Final = 0.45
 """Below a half, since text that is lost does more harm than text that is spare."""
-SURELY_CHROME = 0.03
-_DOUBTFUL = 0.2
-_SHORT_LINE = 120
-_MOST_BLOCKS_IN_A_HOLE = 6
-_MOST_BLOCKS_IN_A_PLAIN_ITEM = 2.5
+SURELY_CHROME: Final = 0.03
+_DOUBTFUL: Final = 0.2
+_MOST: Final = 0.5
+_FEW_BLOCKS: Final = 6
+_SHORT_LINE: Final = 120
+_MOST_BLOCKS_IN_A_HOLE: Final = 6
+_MOST_BLOCKS_IN_A_PLAIN_ITEM: Final = 2.5
 
 
-class Scored(NamedTuple):
-    layout: Layout
-    keep: list[bool]
-    scores: list[float]
-    sizes: list[float]
-    leaves: list[int]
-    """Each block's own box."""
+class Scored:
+    def __init__(
+        self, layout: Layout, scores: list[float], sizes: list[float], leaves: list[int], templates: list[int]
+    ) -> None:
+        self.layout = layout
+        self.scores = scores
+        self.sizes = sizes
+        self.leaves = leaves  # Each block's own box.
+        self.templates = templates  # For each block, a number that its like on the page share.
+        self.keep = [score > KEEP_ABOVE for score in scores]
 
     def set(self, start: int, end: int, kept: bool) -> None:
         self.keep[start:end] = [kept] * (end - start)
 
     def mean_score(self, start: int, end: int) -> float:
-        weights = [size + 1 for size in self.sizes[start:end]]
-        return sum(map(float.__mul__, self.scores[start:end], weights)) / sum(weights)
+        total = weight = 0.0
+        for index in range(start, end):
+            total += self.scores[index] * (self.sizes[index] + 1)
+            weight += self.sizes[index] + 1
+        return total / weight
 
     def parent(self, block: int) -> int:
         return self.layout.boxes.parents[self.leaves[block]]
@@ -45,6 +53,26 @@ def keep_something(page: Scored, headline: Frame | None) -> None:
         bar = max(page.scores[i] for i in candidates) / 2
         for index in candidates:
             page.keep[index] = page.scores[index] >= bar
+    if len(page.keep) <= _FEW_BLOCKS:
+        # So small a page has no room for chrome among its paragraphs.
+        flows = {page.parent(index) for index in candidates if page.keep[index]}
+        for index in candidates:
+            if page.parent(index) in flows and "<p " in page.layout.boxes.names[page.leaves[index]]:
+                page.keep[index] = page.keep[index] or page.scores[index] >= SURELY_CHROME
+
+
+def follow_templates(page: Scored) -> None:
+    """Where most posts or cards keep a part, the others keep theirs."""
+    groups: dict[int, list[int]] = {}
+    for index, template in enumerate(page.templates):
+        groups.setdefault(template, []).append(index)
+    for members in groups.values():
+        kept = [index for index in members if page.keep[index]]
+        if len(kept) >= 2 and len(members) > len(kept) >= _MOST * len(members):
+            for index in members:
+                among = kept[0] < index < kept[-1]
+                if page.scores[index] >= (SURELY_CHROME / 3 if among else _DOUBTFUL / 2):
+                    page.keep[index] = True
 
 
 def fill_holes(page: Scored) -> None:
@@ -98,6 +126,7 @@ def _is_one_piece(page: Scored, frame: Frame) -> bool:
 def match_headings(page: Scored, headline: Frame | None) -> None:
     """A kept section keeps its heading, and a heading over nothing but chrome goes."""
     headings = [f for f in page.layout.frames if f.kind == "heading" and f.end > f.start]
+    lists = {f.start: f for f in reversed(page.layout.frames) if f.kind == "list" and 0 < f.end - f.start < 30}
     boxes = page.layout.boxes
     # From the last, so that a heading counts as content for the one above it.
     for heading in reversed(headings):
@@ -109,5 +138,8 @@ def match_headings(page: Scored, headline: Frame | None) -> None:
             if heading is headline or (introduces and page.scores[start] >= SURELY_CHROME / 3):
                 page.set(start, end, heading is not headline or any(following))
         elif heading is not headline and following and not any(page.keep[end : end + 12]):
-            if not page.layout.blocks[start].linked and page.scores[start] < 0.8:
-                page.set(start, end, False)
+            after = lists.get(end)
+            if after is not None and page.mean_score(end, after.end) >= _DOUBTFUL / 2:
+                page.set(end, after.end, True)
+            elif not page.layout.blocks[start].linked:
+                page.set(start, end, page.scores[start] >= 0.8 and True in page.keep[end : end + 50])

@@ -1,6 +1,7 @@
 """A verdict instead of junk: refuse what is not a page, and warn of what may not be all of one."""
 
 import re
+from typing import Final
 
 from plainpage.conversion.extract import challenges
 from plainpage.conversion.extract.choice import Choice
@@ -8,20 +9,21 @@ from plainpage.conversion.survey import Survey
 from plainpage.errors import NeedsRendering, NoContent
 from plainpage.page import PageWarning
 
-_LITTLE_TEXT = 200
-_TEASER_TEXT = 2500
-_SURE_ENOUGH = 0.72
+_LITTLE_TEXT: Final = 200
+_TEASER_TEXT: Final = 2500
+_SURE_ENOUGH: Final = 0.72
 
-_SCRIPT_NOTICE = re.compile(
+_SCRIPT_NOTICE: Final = re.compile(
     r"\W*(?:loading|please wait|wird geladen)\b[\w ]{0,25}\W*$"
     r"|(?=.*\bjava ?script\b).*\b(?:enabl|disabl|requir|turn|activ|aktiv|support|need|without)",
     re.I,
 )
-_MOUNT_POINTS = (
+_PLEA: Final = re.compile(r"loading|please|requir|must|need", re.I)
+_MOUNT_POINTS: Final = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #app-root, #react-root, #q-app, app-root, "
     "[data-reactroot], [ng-app], [ng-view], main, [role=main]"
 )
-_NOT_FOUND = re.compile(
+_NOT_FOUND: Final = re.compile(
     r"\W*(?:(?:oops|sorry|whoops)\W+)?(?:error\W*)?(?:404\W*(?:error\W*)?)?"
     r"(?:(?:this |that |the )?(?:page|file|document|article|content|post) )?"
     r"(?:(?:was |is |could |can.?)?(?:not|.t) (?:be )?found|does ?n.t exist|(?<=404)|(?<=404 error)"
@@ -29,7 +31,7 @@ _NOT_FOUND = re.compile(
     r"\W*(?:\(?404\)?)?\s*(?:$|[-|–—·:] )",
     re.I,
 )
-_PAYWALL = re.compile(
+_PAYWALL: Final = re.compile(
     r"(?:subscribe|sign (?:in|up)|log ?in|register|create an? (?:free )?account|become a member)"
     r"[\w ,]{0,30} to (?:continue|keep|read|view|unlock|see|access)"
     r" (?:reading|the (?:full|rest)|this (?:article|story|post|content|page))"
@@ -39,7 +41,7 @@ _PAYWALL = re.compile(
     re.I,
 )
 
-_WARNINGS = {
+_WARNINGS: Final = {
     "soft_404": "The page says that it was not found, though the site reported success. Check the URL.",
     "paywall": "This may be only the start of a page that needs a subscription or a login. "
     "Send your own login's cookie as a header.",
@@ -85,9 +87,9 @@ def _is_shell(page: Survey, choice: Choice) -> bool:
     waits = any(not any(m.stripped_strings) and not m.select_one("img") for m in mounts)
     has_noscript = page.tree.body.select_one("noscript") is not None
     if not (waits or has_noscript):
-        notices = [line for line in notices if len(line) < 60]
+        notices = [line for line in notices if len(line) < 60 and _PLEA.search(line)]
     said = [b for b in kept if b.plain and b.plain not in notices and b.plain != page.headline.text]
-    trusted = any(choice.scores[block.index] > 0.5 for block in said)
+    trusted = any(choice.scores[block.index] > 0.5 and not block.linked for block in said)
     if (not said and (waits or notices or not kept)) or (
         waits and not trusted and sum(choice.sizes) < challenges.MOST_TEXT
     ):

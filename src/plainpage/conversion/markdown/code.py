@@ -2,16 +2,17 @@
 
 import re
 from itertools import islice
+from typing import Final
 
 from turbohtml import Element
 
-_BACKTICKS = re.compile(r"`+")
-_NAME = r"([a-zA-Z][\w+#.-]{0,29})"
-_IN_CLASS = re.compile(
+_BACKTICKS: Final = re.compile(r"`+")
+_NAME: Final = r"([a-zA-Z][\w+#.-]{0,29})"
+_IN_CLASS: Final = re.compile(
     rf"(?:^|\s)(?:(?:language|lang|highlight-source|highlight-text|highlight|src|sp)-|lang:"
     rf"|brush:\s*|(?:sourceCode|syntaxhighlighter|hljs)\s+(?!language-|lang-)){_NAME}(?=[\s;:{{]|$)"
 )
-_ATTRIBUTES = (
+_ATTRIBUTES: Final = (
     "data-language",
     "data-lang",
     "data-code-language",
@@ -20,12 +21,12 @@ _ATTRIBUTES = (
     "data-mode-id",
     "language",
 )
-_IS_NAME = re.compile(_NAME)
-_KNOWN = frozenset(
+_IS_NAME: Final = re.compile(_NAME)
+_KNOWN: Final = frozenset(
     "bash c cpp csharp css diff go haskell html ini java javascript js json kotlin lua perl php "
     "powershell python r ruby rust scala sh shell sql swift toml ts typescript xml yaml".split()
 )
-_NO_LANGUAGE = frozenset(
+_NO_LANGUAGE: Final = frozenset(
     "none default plain plaintext nohighlight undefined auto generic fallback code wrap wrapper "
     "container block line lines nogutter sourcecode numbersource notranslate hljs pre".split()
 )

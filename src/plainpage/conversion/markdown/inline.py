@@ -1,6 +1,7 @@
 """One block's text and marks as one line or paragraph of Markdown."""
 
 import re
+from typing import Final
 
 from plainpage.conversion.invisible import one_line
 from plainpage.conversion.layout import (
@@ -20,7 +21,7 @@ from plainpage.conversion.markdown.math import find_formulas, write_formula
 from plainpage.conversion.markdown.styles import MARKUP, Span, write_spans
 from plainpage.escaping import escape_brackets, escape_inline
 
-_BREAKS = re.compile(r" ?\n[ \n]*")
+_BREAKS: Final = re.compile(r" ?\n[ \n]*")
 
 
 class InlineWriter:

@@ -1,6 +1,7 @@
 """Link and image targets: absolute, of a harmless scheme, and spelt so that Markdown keeps them."""
 
 import re
+from typing import Final
 from urllib.parse import quote
 
 from plainpage.conversion.invisible import one_line, strip_invisible
@@ -9,14 +10,14 @@ from plainpage.escaping import escape_text
 from plainpage.options import Options
 from plainpage.urls import MAX_URL_LENGTH, resolve
 
-LINK_SCHEMES = ("http:", "https:", "mailto:")
-IMAGE_SCHEMES = ("http:", "https:")
+LINK_SCHEMES: Final = ("http:", "https:", "mailto:")
+IMAGE_SCHEMES: Final = ("http:", "https:")
 # A long <base> and many short links would make the output far larger than the page.
-_MAX_GROWTH = 2048
+_MAX_GROWTH: Final = 2048
 
-_AWKWARD = re.compile(r"[\s<>\\()`]|&(?=#?\w+;)")
-_BALANCED = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
-_ENCODED_TAG_CHARACTERS = re.compile(r"(?:%F3%A0%8[01]%[89AB][0-9A-F])+", re.I)
+_AWKWARD: Final = re.compile(r"[\s<>\\()`]|&(?=#?\w+;)")
+_BALANCED: Final = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
+_ENCODED_TAG_CHARACTERS: Final = re.compile(r"(?:%F3%A0%8[01]%[89AB][0-9A-F])+", re.I)
 
 
 class Targets:

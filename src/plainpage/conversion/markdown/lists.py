@@ -2,21 +2,21 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import Final
 
 from plainpage.conversion.layout import Block, Frame
 
-_LINE_WITH_TEXT = re.compile(r"\n(?=[^\n])")
+_LINE_WITH_TEXT: Final = re.compile(r"\n(?=[^\n])")
 # Only these may follow a paragraph with no blank line between.
-_INTERRUPTS = ("- ", "1. ")
-_ORDERED = re.compile(r"\d+\. ")
-_BLOCK_MARKER = re.compile(r"#+ |> |```|\| |- |\d+[.)] ")
+_INTERRUPTS: Final = ("- ", "1. ")
+_ORDERED: Final = re.compile(r"\d+\. ")
+_BLOCK_MARKER: Final = re.compile(r"#+ |> |```|\| |- |\d+[.)] ")
 
 
-@dataclass(slots=True)
 class _Item:
-    marker: str
-    chunks: list[str]
+    def __init__(self, marker: str, chunks: list[str]) -> None:
+        self.marker = marker
+        self.chunks = chunks
 
 
 def indent(text: str, width: int) -> str:

@@ -1,15 +1,16 @@
 """Formulas as `$…$` and `$$…$$`, and TeX that a page leaves in its text for a script to typeset."""
 
 import re
+from typing import Final
 
 from plainpage.conversion.invisible import one_line
 from plainpage.conversion.layout import CODE, MARK, Formula, Mark
 
-_COMMENT = re.compile(r"(?<!\\)%[^\n]*\n")
-_STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}")
+_COMMENT: Final = re.compile(r"(?<!\\)%[^\n]*\n")
+_STYLE_WRAPPER: Final = re.compile(r"\{\\(?:display|text)style (.*)\}")
 # TeX ignores spaces in math, and with them these cannot become a tag, a link or a code span.
-_MARKUP = re.compile(r"\\.|(?P<gap><(?=[a-zA-Z/!?])|\](?=[(\[]))|(?P<sign>[$`])")
-_IN_TEXT = re.compile(
+_MARKUP: Final = re.compile(r"\\.|(?P<gap><(?=[a-zA-Z/!?])|\](?=[(\[]))|(?P<sign>[$`])")
+_IN_TEXT: Final = re.compile(
     r"\$\$(?P<display>[^$\0]{1,4000})\$\$"
     r"|\\\[(?P<bracketed>(?:(?!\\\[)[^\0]){1,4000}?)\\\]"
     r"|\\\((?P<inline>(?:(?!\\\()[^\0]){1,2000}?)\\\)"
@@ -17,7 +18,7 @@ _IN_TEXT = re.compile(
     r"(?:(?!\\begin\{(?P=name))[^\0]){1,4000}?\\end\{(?P=name)\})"
     r"|(?<![\w\\])\$(?P<dollars>[^\s$\0](?:[^$\0]{0,500}[^\s$\0\\])?)\$(?![\d$])"
 )
-_LOOKS_LIKE_TEX = re.compile(r"\\[a-zA-Z]{2}|[_^]\{")
+_LOOKS_LIKE_TEX: Final = re.compile(r"\\[a-zA-Z]{2}|[_^]\{")
 
 
 def write_formula(formula: Formula) -> str:

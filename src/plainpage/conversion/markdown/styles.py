@@ -7,6 +7,7 @@ that lasts longest goes outermost, and spaces and punctuation that would stop a 
 
 import unicodedata
 from collections.abc import Mapping
+from typing import Final
 
 from plainpage.conversion.layout import BOLD, CODE, ITALIC, LINK, LOWERED, RAISED, STRUCK
 from plainpage.conversion.markdown.code import code_span
@@ -14,14 +15,14 @@ from plainpage.conversion.markdown.code import code_span
 Span = tuple[str, int]
 """Text, already escaped unless it is code, and its style."""
 
-MARKUP = 1 << 60
+MARKUP: Final = 1 << 60
 """Added to a span's style if it is finished Markdown, such as an image, that must not be cut."""
-_LINK = LINK & (MARKUP - 1)
-_EMPHASIS = {BOLD: "**", ITALIC: "*", STRUCK: "~~"}
-_TAGS = {RAISED: "sup", LOWERED: "sub"}
-_ASTERISKS = BOLD | ITALIC
-_OUTERMOST_FIRST = (RAISED, LOWERED, STRUCK, BOLD, ITALIC)
-_OPENS_WITH_A_SIGN = _LINK | CODE | RAISED | LOWERED | MARKUP
+_LINK: Final = LINK & (MARKUP - 1)
+_EMPHASIS: Final = {BOLD: "**", ITALIC: "*", STRUCK: "~~"}
+_TAGS: Final = {RAISED: "sup", LOWERED: "sub"}
+_ASTERISKS: Final = BOLD | ITALIC
+_OUTERMOST_FIRST: Final = (RAISED, LOWERED, STRUCK, BOLD, ITALIC)
+_OPENS_WITH_A_SIGN: Final = _LINK | CODE | RAISED | LOWERED | MARKUP
 
 # Finished text, and whether it is plain enough to be cut between any two characters.
 _Piece = tuple[str, bool]

@@ -1,15 +1,15 @@
 """Tables of data as pipe tables. A spanned cell is repeated in every position that it covers."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from plainpage.conversion.layout import Frame
 from plainpage.conversion.tables import in_head, parts
 
 # Repeating spans may add this much to a table, plus a multiple of what it holds.
-_SPARE_CHARACTERS = 2000
-_GROWTH = 20
-_CELL_OVERHEAD = 3
+_SPARE_CHARACTERS: Final = 2000
+_GROWTH: Final = 20
+_CELL_OVERHEAD: Final = 3
 
 
 class Table(NamedTuple):
@@ -17,10 +17,8 @@ class Table(NamedTuple):
     spans_cut: bool
 
 
-class _Cell(NamedTuple):
-    text: str
-    columns: int
-    rows: int
+_Cell = tuple[str, int, int]
+"""Its text, and how many columns and rows it spans."""
 
 
 def write_table(table: Frame, write_cell: Callable[[Frame], str]) -> Table:
@@ -44,7 +42,7 @@ def _cell(frame: Frame, text: str, row_count: int) -> _Cell:
     element = frame.element
     columns = _span(element.attr("colspan") or element.attr("aria-colspan"), 1)
     rows = _span(element.attr("rowspan") or element.attr("aria-rowspan"), row_count)
-    return _Cell(text.replace("|", "\\|"), min(columns, 1000), rows)
+    return text.replace("|", "\\|"), min(columns, 1000), rows
 
 
 def _span(value: str | None, if_zero: int) -> int:
@@ -54,9 +52,9 @@ def _span(value: str | None, if_zero: int) -> int:
 
 def _place(rows: list[list[_Cell]]) -> tuple[list[list[str]], bool]:
     """Lay the cells on a grid, and say whether the bound on growth left some span unrepeated."""
-    if all(cell.columns == cell.rows == 1 for row in rows for cell in row):
-        return [[cell.text for cell in row] for row in rows], False
-    size = sum(len(cell.text) + _CELL_OVERHEAD for row in rows for cell in row)
+    if all(columns == height == 1 for row in rows for _, columns, height in row):
+        return [[text for text, _, _ in row] for row in rows], False
+    size = sum(len(text) + _CELL_OVERHEAD for row in rows for text, _, _ in row)
     text_budget = place_budget = _SPARE_CHARACTERS + _GROWTH * size
     placed: list[dict[int, str]] = [{} for _ in rows]
     first_columns: set[int] = set()

@@ -5,7 +5,7 @@ Each frame gives *chunks*: whole Markdown blocks, which its parent indents, quot
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from plainpage.conversion.invisible import one_line
 from plainpage.conversion.layout import BOLD, MARK, Block, Frame, Layout, NoteReference
@@ -21,8 +21,8 @@ from plainpage.options import Options
 from plainpage.page import Anchor, PageWarning
 
 # A heading whose end tag is missing swallows the paragraphs after it.
-_LONGEST_HEADING = 300
-_SPANS_CUT = PageWarning(
+_LONGEST_HEADING: Final = 300
+_SPANS_CUT: Final = PageWarning(
     "table_spans_cut",
     "A table's spanned cells were too large to repeat, so each is written once, where it starts.",
 )

@@ -9,9 +9,11 @@ from plainpage.conversion.repair.tree import Tree
 
 def repair(tree: Tree) -> None:
     reveal.show_streamed_and_shadow_content(tree)
-    # Formulas, notes and tabs hide parts of themselves, so they are read before hidden text goes.
-    math.read_formulas(tree)
-    tree.document.remove("script, style, svg, template")
+    math.read_typeset_formulas(tree)
+    tree.body.remove("script, style, svg, template")
+    tree.index()
+    # Formulas, tabs and notes hide parts of themselves, so they are read before hidden text goes.
+    math.read_written_formulas(tree)
     reveal.prefer_noscript_images(tree)
     tabs.label_panels(tree)
     notes.read_footnotes(tree)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Final
 
 from turbohtml import Element, Node, Text
 
@@ -10,26 +11,26 @@ from plainpage.conversion.repair.tree import Tree, child_elements, parent_elemen
 
 # Line numbers and toolbars, wherever they stand. Bare `gutter` or `line-numbers` mean other things
 # elsewhere, so those go only inside code.
-_FURNITURE = frozenset(
+_FURNITURE: Final = frozenset(
     "linenos linenodiv lineno line-numbers-wrapper line-numbers-rows blob-num hljs-ln-numbers "
     "rouge-gutter crayon-nums crayon-toolbar urvanov-syntax-highlighter-nums cm-gutters "
     "urvanov-syntax-highlighter-toolbar CodeMirror-gutters CodeMirror-gutter-wrapper "
     "CodeMirror-measure ace_gutter margin-view-overlays enlighter-toolbar enlighter-raw gist-meta "
     "react-syntax-highlighter-line-number react-line-numbers".split()
 )
-_BESIDE_CODE = (
+_BESIDE_CODE: Final = (
     ".code-toolbar > .toolbar, [class*=language-] > span.lang, td.gutter:has(+ td.code), "
     "td.lntd:has(+ td.lntd), td.line_numbers:has(+ td), .syntaxhighlighter > .toolbar"
 )
-_BESIDE_CODE_CLASSES = frozenset(
+_BESIDE_CODE_CLASSES: Final = frozenset(
     {"code-toolbar", "lang", "gutter", "lntd", "line_numbers", "syntaxhighlighter"}
 )
-_INSIDE_CODE = (
+_INSIDE_CODE: Final = (
     "button, [role=button], .gutter, .ln, .lnt, .line-number, .linenumber, .line-num, .line-no, "
     "[class*=lineNumber], span.line-numbers, .copy, [class*=copy-b], .code-header, .toolbar"
 )
 # Widgets that have no <pre>, or one for each line: the widget's class and its lines.
-_WIDGET_LINES = {
+_WIDGET_LINES: Final = {
     "cm-content": ".cm-line",
     "CodeMirror-code": "pre",
     "view-lines": ".view-line",
@@ -43,32 +44,39 @@ _WIDGET_LINES = {
     "fragment": ":scope > div.line",
     "w3-code": "",
 }
-_LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
-_LINE_CLASSES = frozenset({"line", "code-line", "token-line", "cm-line", "highlight-line"})
-_TOP = re.compile(r"top:\s*(\d{1,9})")
-_BLANK_LINES_ON_TOP = re.compile(r"\A(?:[ \t]*\n)+")
+_CODE_IN_LINES: Final = ":not(pre *):has(> div, > br, > span.line ~ span.line)"
+_LINE_TAGS: Final = frozenset({"div", "p", "li", "tr", "pre"})
+_LINE_CLASSES: Final = frozenset({"line", "code-line", "token-line", "cm-line", "highlight-line"})
+_TOP: Final = re.compile(r"top:\s*(\d{1,9})")
+_BLANK_LINES_ON_TOP: Final = re.compile(r"\A(?:[ \t]*\n)+")
 
 
 def unwrap_widgets(tree: Tree) -> None:
     for element in tree.with_class(_FURNITURE):
         # Some themes put the class on the listing itself, to say that it has numbers.
-        if (element.tag not in ("pre", "code", "table") and not element.select_one("pre code *")) or (element.tag == "pre" and element.text.replace("\n", "").strip().isdigit()) or element.tag == "td":
+        if (
+            (element.tag not in ("pre", "code", "table") and not element.select_one("pre code *"))
+            or (element.tag == "pre" and element.text.replace("\n", "").strip().isdigit())
+            or element.tag == "td"
+        ):
             element.extract()
-    if not _BESIDE_CODE_CLASSES.isdisjoint(tree.classes):
+    if tree.with_class(_BESIDE_CODE_CLASSES):
         for element in tree.body.select(_BESIDE_CODE):
             element.extract()
     for widget in tree.with_class(_WIDGET_LINES.keys()):
         _gather_lines(widget)
-    for gutter in tree.body.select("td:first-child pre"):
-        _remove_unnamed_gutter(gutter)
+    for listing in list(tree.body.iter_elements(("pre", "code"))):
+        if listing.tag == "pre":
+            if listing.matches("td:first-child *"):
+                _remove_unnamed_gutter(listing)
+        elif len(listing) > 1 and listing.matches(_CODE_IN_LINES):
+            parent = parent_element(listing)
+            if parent is not None and parent.text.strip() == listing.text.strip():
+                listing.tag = "pre"
     for signature in tree.with_class({"sig"}):
         if signature.tag == "dt":
             signature.tag = "p"
             signature.wrap_children(Element("code"))
-    for listing in tree.body.select("code:has(> div, > br, > span.line ~ span.line):not(pre *)"):
-        parent = parent_element(listing)
-        if parent is not None and parent.text.strip() == listing.text.strip():
-            listing.tag = "pre"
 
 
 def _gather_lines(widget: Element) -> None:

@@ -1,39 +1,63 @@
 """Just enough CSS to tell what is hidden: declarations, and the plain rules of <style> elements."""
 
 import re
-from collections.abc import Iterator
-from functools import cached_property
-from typing import Literal, NamedTuple
+from collections.abc import Container, Iterator
+from typing import Final, Literal, NamedTuple
 
 from turbohtml import Element
 
 Hiding = Literal["display", "visibility", "opacity", "size", "position", "text"]
 """How something is hidden. `text` spares images, and children that set their own size or colour."""
 
-# Starts with a literal, which lets the regex engine skip through a large style sheet.
-_MIGHT_HIDE = re.compile(
-    r":(?:(?:(?<=display:)|(?<= :))\s*none"
-    r"|(?:(?<=visibility:)|(?<= :))\s*(?:hidden|collapse)"
-    r"|(?:(?<=opacity:)|(?<=-size:)|(?<= :))\s*(?:0|\.0|1px)(?!\.?[1-9])"
-    r"|(?:(?<=height:)|(?<=width:))\s*(?:0|1px)(?![.\d])"
-    r"|\s*(?:-\d{3}|\d{4,}px|rect\(|inset\((?:5|10)0|scale\(0\)|translate[xy]?\(-\d{4})"
-    r"|(?<![-\w]{2}color:)(?<=color:)\s*(?:transparent|rgba\([^()]*,\s*0\)))",
-    re.I,
+# The end of a property's name, and the start of a value that may hide.
+_SIGNS: Final = {
+    "none": ["display"],
+    "hidden": ["visibility"],
+    "collapse": ["visibility"],
+    "0": ["opacity", "-size", "height", "width"],
+    ".0": ["opacity", "-size"],
+    "1px": ["-size", "height"],
+    "transparent": ["color"],
+    "rgba(": ["color"],
+}
+# A literal first, and again in every branch, lets the regex engine skip through a large sheet.
+_MIGHT_HIDE: Final = re.compile(
+    r":\s*+(?:"
+    + "|".join(
+        re.escape(value)
+        + r"(?!\.[1-9])" * (value == "0")
+        + r"(?=[^()]{1,30},\s*0\))" * (value == "rgba(")
+        + "(?:"
+        + "|".join(
+            f"(?<={before}{re.escape(value)})"
+            for before in [
+                *(f"{n}:{gap}" for n in names for gap in ("", " ")),
+                r"\s:",
+                r"\s:\s",
+                r"\s\s",
+                r"[^ \S]",
+            ]
+        )
+        + ")"
+        + r"(?<!d-color:transparent)(?<!r-color:transparent)" * (value == "transparent")
+        for value, names in _SIGNS.items()
+    )
+    + r"|-\d{3}|9999|rect\(|inset\([15]0|scale\(0\)|translate[xy]?\(-\d{4})"
 )
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
-_CONDITIONAL = re.compile(
-    r"@(?:media(?!\s+(?:only\s+)?(?:screen|all)\s*\{)|container|supports|[-a-z]*keyframes)", re.I
+_COMMENT: Final = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
+_CONDITIONAL: Final = re.compile(
+    r"@(?i:media(?!\s+(?:only\s+)?(?:screen|all)\s*\{)|container|supports|[-a-z]*keyframes)"
 )
-_BRACE = re.compile(r"\}\s*\}")
-_LENGTH = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))([a-z%]*)")
-_PIXELS = {"em": 16, "rem": 16, "vw": 10, "vh": 10, "%": 5}
-_CLIPPED = re.compile(r"rect\((?:\s*[01](?:px)?\s*,?){4}\)|inset\((?:50|100)%\)")
-_MOVED_AWAY = re.compile(r"translate[xy]?\(-\d{4}|scale\(0\)")
-_NO_COLOUR = re.compile(r"transparent|rgba\([^()]*,\s*0\)")
-_COMPOUND = r"(?:[a-z][a-z0-9-]*|(?=[.#]))(?:[.#]-?[a-zA-Z_][\w-]*)*"
-_PLAIN_SELECTOR = re.compile(rf"{_COMPOUND}(?:(?:\s*>\s*|\s+){_COMPOUND}){{0,3}}")
-_NAME = re.compile(r"[.#](?:[\w-]|\\.)+")
-_SHOWING = {
+_BRACE: Final = re.compile(r"\}\s*\}")
+_LENGTH: Final = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))([a-z%]*)")
+_PIXELS: Final = {"em": 16, "rem": 16, "vw": 10, "vh": 10, "%": 5}
+_CLIPPED: Final = re.compile(r"rect\((?:\s*[01](?:px)?\s*,?){4}\)|inset\((?:50|100)%\)")
+_MOVED_AWAY: Final = re.compile(r"translate[xy]?\(-\d{4}|scale\(0\)")
+_NO_COLOUR: Final = re.compile(r"transparent|rgba\([^()]*,\s*0\)")
+_COMPOUND: Final = r"(?:[a-z][a-z0-9-]*|(?=[.#]))(?:[.#]-?[a-zA-Z_][\w-]*)*"
+_PLAIN_SELECTOR: Final = re.compile(rf"{_COMPOUND}(?:(?:\s*>\s*|\s+){_COMPOUND}){{0,3}}")
+_NAME: Final = re.compile(r"[.#](?:[\w-]|\\.)+")
+_SHOWING: Final = {
     "display": re.compile(r"display\s*:\s*(?!none)\w"),
     "visibility": re.compile(r"visibility\s*:\s*visible"),
     "opacity": re.compile(r"opacity\s*:\s*(?:1|0?\.[1-9])|animation"),
@@ -62,7 +86,7 @@ def declarations(style: str) -> dict[str, str]:
 
 def hiding_in(style: str) -> Hiding | None:
     """How these declarations hide an element for good. What is about to move into view is shown."""
-    if not _MIGHT_HIDE.search(style) and "/*" not in style:
+    if not _MIGHT_HIDE.search(style.lower()) and "/*" not in style:
         return None
     css = declarations(style)
     if css.get("display") == "none":
@@ -112,16 +136,17 @@ def _is_off_screen(css: dict[str, str]) -> bool:
 
 
 class StyleSheet:
-    def __init__(self, styles: list[Element]) -> None:
-        on_screen = (s for s in styles if (s.attr("media") or "all").lower() in ("all", "screen"))
-        text = "".join(style.text for style in on_screen if not style.matches("noscript > *"))
-        self._text = _COMMENT.sub("", text)
+    def __init__(self, styles: list[str]) -> None:
+        text = "".join(styles)
+        self._text = _COMMENT.sub("", text) if "/*" in text else text
+        self._shown: dict[Hiding, set[str]] = {}
 
-    def hiding_rules(self, classes: set[str]) -> Iterator[Rule]:
+    def hiding_rules(self, classes: Container[str]) -> Iterator[Rule]:
         """The unconditional rules with plain selectors, less those for classes not in use."""
         text = self._unconditional
-        position = 0
-        while hit := _MIGHT_HIDE.search(text, position):
+        # Lower case keeps positions, but for this one letter.
+        lowered, position = text.replace("İ", "I").lower(), 0
+        while hit := _MIGHT_HIDE.search(lowered, position):
             opening = text.rfind("{", position, hit.start())
             closing = text.find("}", hit.end())
             closing = len(text) if closing < 0 else closing
@@ -141,10 +166,6 @@ class StyleSheet:
             self._shown[hiding] = set(self._names_shown(_SHOWING[hiding]))
         names = [f".{name}" for name in (element.attr("class") or "").split()]
         return not self._shown[hiding].isdisjoint([*names, f"#{element.attr('id')}"])
-
-    @cached_property
-    def _shown(self) -> dict[Hiding, set[str]]:
-        return {}
 
     def _names_shown(self, showing: re.Pattern[str]) -> Iterator[str]:
         text, position = self._text, 0
@@ -179,7 +200,7 @@ def _end_of_block(text: str, position: int) -> int:
     return len(text)
 
 
-def _in_use(selector: str, classes: set[str]) -> bool:
+def _in_use(selector: str, classes: Container[str]) -> bool:
     # Most rules are for other pages of the site, and their last class tells so quickly.
     _, dot, last = selector.rpartition(".")
     if dot and last not in classes and " " not in last and ">" not in last:

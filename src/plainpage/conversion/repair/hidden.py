@@ -1,41 +1,42 @@
 """Remove text that a reader will never see, and spare what a reader can reveal."""
 
 import re
-from functools import cached_property
+from typing import Final
 
 from turbohtml import Element, Node, Text
 
 from plainpage.conversion.repair.css import Hiding, StyleSheet, declarations, hiding_in
 from plainpage.conversion.repair.tree import ATOM_TAG, Tree, discard, neighbour, parent_element
 
-# Each selector costs a pass over the tree.
-MAX_SEARCHED_RULES = 200
+# Rules that match by tag, or match widely, each cost a pass over the tree.
+MAX_SEARCHED_RULES: Final = 200
 
 # Libraries hide these in style sheets that we don't fetch.
-_SCREEN_READER_ONLY = frozenset(
+_SCREEN_READER_ONLY: Final = frozenset(
     "sr-only sr-text visually-hidden visuallyhidden screen-reader-text screen-reader-only "
     "screenreader-only element-invisible show-for-sr u-srOnly hidden-visually".split()
 )
 # Icon fonts, a carousel's copies of its slides, and links to edit or share a heading.
-_NOT_TEXT = frozenset(
+_NOT_TEXT: Final = frozenset(
     "material-icons material-icons-outlined material-symbols-outlined material-symbols-rounded "
     "slick-cloned swiper-slide-duplicate splide__slide--clone mw-editsection editsection "
     "headerlink hash-link anchorjs-link mw-jump-link skip-link skip-to-content".split()
 )
-_OPENS = re.compile(
+_OPENS: Final = re.compile(
     r"(?<![a-z])(?:tabs?(?![a-z])|tab-?(?:pane|content|item)|tabbed|accord|collaps|toggle|faq|"
     r"answer|spoiler|slide|carousel|swiper|expand|disclosure|(?:read|show|see)[-_]?more|"
     r"full[-_]?(?:text|desc|content))|Tab(?![a-z])|Accordion|Collaps"
 )
-_FADES_IN = re.compile(
+_FADES_IN: Final = re.compile(
     r"fade|anim|reveal|appear|\bwow\b|\baos|\bsal\b|scroll|motion|transition|translate|gsap|lazy"
     r"|elementor-invisible|et[-_]waypoint|data-w-id|data-framer",
     re.I,
 )
-_SHOWN_ON_WIDE_SCREENS = re.compile(
+_SHOWN_ON_WIDE_SCREENS: Final = re.compile(
     r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|contents|not-sr-only)"
 )
-_KEEPS_LINE_BREAKS = ("pre", "pre-wrap", "pre-line", "break-spaces")
+_LAST_NAME: Final = re.compile(r"([.#])([\w-]+)$")
+_KEEPS_LINE_BREAKS: Final = ("pre", "pre-wrap", "pre-line", "break-spaces")
 
 
 def remove_hidden(tree: Tree) -> None:
@@ -78,28 +79,22 @@ def _keep_line_breaks(element: Element) -> None:
 
 
 def _hidden_by_rules(tree: Tree, sheet: StyleSheet) -> list[tuple[Element, Hiding]]:
-    if not tree.styles:
-        return []
-    by_name: dict[str, Hiding] = {}
-    searched: dict[Hiding, list[str]] = {}
-    for selector, hiding in dict.fromkeys(sheet.hiding_rules(tree.classes)):
-        if selector[0] in ".#" and selector[1:].replace("-", "_").isidentifier():
-            by_name[selector] = hiding
-        else:
-            searched.setdefault(hiding, []).append(selector)
     found: list[tuple[Element, Hiding]] = []
-    for name, hiding in by_name.items():
-        if name[0] == "#" and name[1:] in tree.ids:
-            found.append((tree.ids[name[1:]], hiding))
-    classes = [name for name in by_name if name[0] == "."]
-    if classes:
-        few = len(classes) <= MAX_SEARCHED_RULES
-        for element in tree.body.select(",".join(classes) if few else "[class]"):
-            names = (f".{name}" for name in _names(element).split())
-            found += [(element, by_name[name]) for name in names if name in by_name]
-    for hiding, selectors in searched.items():
-        matches = tree.body.select(",".join(selectors[:MAX_SEARCHED_RULES]))
-        found += [(element, hiding) for element in matches]
+    searches = 0
+    for selector, hiding in dict.fromkeys(sheet.hiding_rules(tree.by_class)):
+        name = _LAST_NAME.search(selector)
+        if name is None:
+            searches += 1
+            candidates = tree.body.select(selector) if searches <= MAX_SEARCHED_RULES else []
+        elif name[1] == ".":
+            candidates = tree.with_class([name[2]])
+        else:
+            candidates = [tree.ids[name[2]]] if name[2] in tree.ids else []
+        if name is not None and name.start():
+            searches += len(candidates) > 20
+            within_bounds = len(candidates) <= 20 or searches <= MAX_SEARCHED_RULES
+            candidates = [c for c in candidates if c.matches(selector)] if within_bounds else []
+        found += [(element, hiding) for element in candidates]
     return found
 
 
@@ -130,6 +125,9 @@ def _explains_an_icon(element: Element) -> bool:
 class _Judge:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self._controlled: set[str] | None = None
+        self._around_headlines: list[set[Node]] | None = None
+        self._page_length = 0
 
     def hide(self, element: Element, hiding: Hiding) -> None:
         if hiding == "text":
@@ -152,7 +150,7 @@ class _Judge:
 
     def _can_be_opened(self, element: Element) -> bool:
         name = element.attr("id") or ""
-        if element.attr("role") == "tabpanel" or (name and name in self._controlled):
+        if element.attr("role") == "tabpanel" or (name and self._is_controlled(name)):
             return True
         if element.attr("data-state") in ("closed", "inactive") or element.attr("x-show"):
             return True
@@ -175,37 +173,29 @@ class _Judge:
             and not parent.matches("[role=tabpanel], .tab-pane")
         )
 
-    @cached_property
-    def _controlled(self) -> set[str]:
-        """The ids that some control on the page points at."""
-        attributes = ("aria-controls", "data-target", "data-bs-target", "href")
-        selector = "[aria-controls], [data-target], [data-bs-target], a[href^='#']"
-        return {
-            name.removeprefix("#")
-            for control in self._tree.body.select(selector)
-            for attribute in attributes
-            for name in (control.attr(attribute) or "").split()
-        }
+    def _is_controlled(self, name: str) -> bool:
+        """Whether some control on the page points at this id."""
+        if self._controlled is None:
+            selector = "[aria-controls], [data-target], [data-bs-target], a[href^='#']"
+            self._controlled = {
+                target.removeprefix("#")
+                for control in self._tree.body.select(selector)
+                for attribute in ("aria-controls", "data-target", "data-bs-target", "href")
+                for target in (control.attr(attribute) or "").split()
+            }
+        return name in self._controlled
 
     def _cloaks_the_page(self, element: Element) -> bool:
         """Whether this wraps the page's content, to hide it until scripts or fonts have loaded."""
+        body = self._tree.body
+        if self._around_headlines is None:
+            marks = body.select("h1") or body.select("main > *") or [body]
+            self._around_headlines = [set(marks[0].ancestors), set(marks[-1].ancestors)]
         first, last = self._around_headlines
         if element not in first:
             return False
+        self._page_length = self._page_length or _length(body)
         return _length(element) > (0.15 if element in last else 0.5) * self._page_length
-
-    @cached_property
-    def _around_headlines(self) -> tuple[set[Node], set[Node]]:
-        """The elements around the first <h1>, and around the last."""
-        body = self._tree.body
-        landmarks = body.select("h1") or body.select("main > *")
-        if not landmarks:
-            return set(), set()
-        return set(landmarks[0].ancestors), set(landmarks[-1].ancestors)
-
-    @cached_property
-    def _page_length(self) -> int:
-        return _length(self._tree.body)
 
 
 def _length(element: Element) -> int:

@@ -1,6 +1,7 @@
 """Find each formula's TeX, whichever tool typeset it, and leave one atom in its place."""
 
 import re
+from typing import Final
 from urllib.parse import unquote
 
 from turbohtml import Element
@@ -10,35 +11,47 @@ from plainpage.conversion.repair.mathml import mathml_to_tex
 from plainpage.conversion.repair.tree import GONE_TAG, Tree, discard, neighbour, parent_element
 
 # Each holds one formula several times over: as glyphs, as MathML, as a picture.
-_WRAPPERS = (
+_WRAPPERS: Final = (
     ".katex-display, .katex, .mwe-math-element, mjx-container, .MathJax_Display, .MathJax, "
     ".MathJax_SVG_Display, .MathJax_SVG, .MJXc-display, .MathJax_CHTML, .MathJax_Preview"
 )
-_DISPLAYED = (
+_DISPLAYED: Final = (
     ".katex-display, [display=block], [display=true], [mode=display], .MathJax_Display, "
     ".MathJax_SVG_Display, .MJXc-display, .math.display, .math-display, .ltx_equation *"
 )
-_HOLD_SOURCE = frozenset(
+_HOLD_SOURCE: Final = frozenset(
     {"math", "arithmatex", "math-container", "math-tex", "mathjax", "katex", "ztext-math"}
 )
-_SOURCE_ATTRIBUTES = ("alttext", "data-latex", "data-tex", "data-math", "data-formula")
-_DELIMITED = re.compile(r"\\\((.+)\\\)|\$([^$].*)\$|\\\[(.+)\\\]|\$\$(.+)\$\$", re.S)
-_FORMULA_CLASS = re.compile(r"(?:^|[\s-])(?:latex|tex|math|equation|formula(?:Inl|Dsp))(?:[\s-]|$)")
-_FORMULA_SERVICES = ("latex", "/math/render/", "/equation?tex=", "cht=tx", "mimetex", "mathtex")
+_SOURCE_ATTRIBUTES: Final = ("alttext", "data-latex", "data-tex", "data-math", "data-formula")
+_DELIMITED: Final = re.compile(r"\\\((.+)\\\)|\$([^$].*)\$|\\\[(.+)\\\]|\$\$(.+)\$\$", re.S)
+_FORMULA_CLASS: Final = re.compile(
+    r"(?:^|[\s-])(?:latex|tex|math|equation|formula(?:Inl|Dsp))(?:[\s-]|$)"
+)
+_FORMULA_SERVICES: Final = (
+    "latex",
+    "/math/render/",
+    "/equation?tex=",
+    "cht=tx",
+    "mimetex",
+    "mathtex",
+)
 
 
-def read_formulas(tree: Tree) -> None:
+def read_typeset_formulas(tree: Tree) -> None:
     for script in tree.scripts:
         kind = script.attr("type") or ""
         if kind.startswith("math/tex"):
             _remove_rendering(script)
             tree.make_atom(script, Formula(script.text, "display" in kind))
-    for element in tree.body.select("math, mjx-container"):
+    for element in list(tree.body.iter_elements(("math", "mjx-container"))):
         wrapper = _outermost_wrapper(element)
         if element.parent is not None and wrapper.tag != GONE_TAG:
             display = wrapper.matches(_DISPLAYED) or element.matches(_DISPLAYED)
             if tex := _source(wrapper) or _tex(element):
                 _replace(tree, wrapper, Formula(tex, display))
+
+
+def read_written_formulas(tree: Tree) -> None:
     for element in tree.with_class(_HOLD_SOURCE):
         if element.tag in ("span", "div", "p") and (formula := _written_formula(element)):
             _replace(tree, element, formula)

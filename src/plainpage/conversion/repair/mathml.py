@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
+from typing import Final
 
 from turbohtml import Element
 
 from plainpage.conversion.repair.tree import child_elements
 
-_MAX_DEPTH = 60
-_NAMED = (
+_MAX_DEPTH: Final = 60
+_NAMED: Final = (
     "×times ·cdot ⋅cdot ÷div ±pm ∓mp ≤le ≥ge ≠ne ≈approx ≡equiv ∼sim ≅cong ∝propto ∞infty ∂partial "
     "∇nabla ∑sum ∏prod ∫int ∬iint ∮oint →to ←leftarrow ↔leftrightarrow ⇒Rightarrow ⇐Leftarrow "
     "⇔Leftrightarrow ↦mapsto ∈in ∉notin ⊂subset ⊆subseteq ⊃supset ⊇supseteq ∪cup ∩cap ∅emptyset "
@@ -18,17 +19,17 @@ _NAMED = (
     "νnu ξxi πpi ρrho σsigma τtau υupsilon ϕphi φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta "
     "ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega"
 )
-_SYMBOLS = str.maketrans(
+_SYMBOLS: Final = str.maketrans(
     {entry[0]: f"\\{entry[1:]} " for entry in _NAMED.split()}
     | {character: f"\\{character}" for character in "{}%#&_$"}
     | {"\u2212": "-", "\u2032": "'", "\u2217": "*"}
     | dict.fromkeys("\u2061\u2062\u2063\u2064", "")
 )
-_FUNCTIONS = frozenset(
+_FUNCTIONS: Final = frozenset(
     "sin cos tan cot sec csc sinh cosh tanh arcsin arccos arctan log ln exp lim max min sup inf "
     "det gcd arg dim ker".split()
 )
-_ACCENTS = {
+_ACCENTS: Final = {
     mark: command
     for command, marks in {
         "hat": "^\u02c6\u0302",
@@ -41,10 +42,15 @@ _ACCENTS = {
     }.items()
     for mark in marks
 }
-_FONTS = {"bold": "mathbf", "double-struck": "mathbb", "script": "mathcal", "fraktur": "mathfrak"}
-_TAKE_LIMITS = ("\\sum", "\\prod", "\\int", "\\lim", "\\max", "\\min", "\\sup", "\\inf")
-_GLYPH = re.compile(r"mjx-c([0-9A-F]{2,5})\b")
-_SPACE_BEFORE_SIGN = re.compile(r"(?<!\\) +(?![a-zA-Z])")
+_FONTS: Final = {
+    "bold": "mathbf",
+    "double-struck": "mathbb",
+    "script": "mathcal",
+    "fraktur": "mathfrak",
+}
+_TAKE_LIMITS: Final = ("\\sum", "\\prod", "\\int", "\\lim", "\\max", "\\min", "\\sup", "\\inf")
+_GLYPH: Final = re.compile(r"mjx-c([0-9A-F]{2,5})\b")
+_SPACE_BEFORE_SIGN: Final = re.compile(r"(?<!\\) +(?![a-zA-Z])")
 
 
 def mathml_to_tex(math: Element) -> str:

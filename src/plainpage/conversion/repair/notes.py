@@ -5,6 +5,7 @@ further down, which usually links back. Sidenotes stand in the sentence, and bec
 """
 
 import re
+from typing import Final
 from urllib.parse import unquote
 
 from turbohtml import Element, Text
@@ -18,18 +19,18 @@ from plainpage.conversion.repair.tree import (
     parent_element,
 )
 
-_LABEL = re.compile(
+_LABEL: Final = re.compile(
     r"[\[(]?\s*(?:(?:note|nb|n|fn) ?)?(?:\d{1,4}|[a-z]{1,2}|[*†‡§]+)\s*[\])]?", re.I
 )
-_NOTE_WORDS = re.compile(r"note|fn|ftn|ftnt|cite|edn|foot", re.I)
-_BACK_MARKS = re.compile(r"[\s^↩↑⤴↵\ufe0e\ufe0f\d]*|back|return", re.I)
-_BACK_LINKS = (
+_NOTE_WORDS: Final = re.compile(r"note|fn|ftn|ftnt|cite|edn|foot", re.I)
+_BACK_MARKS: Final = re.compile(r"[\s^↩↑⤴↵\ufe0e\ufe0f\d]*|back|return", re.I)
+_BACK_LINKS: Final = (
     ".mw-cite-backlink, .fn-backref, .backrefs, :scope > .label, td.label, .footnote-label"
 )
-_LEFTOVER = re.compile(r"\A\s*(?:[.:)\]]\s+|\^\s*)")
-_HOLDERS = ("li", "p", "div", "aside", "dd", "td", "table", "span", "section")
-_SIDENOTES = frozenset({"sidenote", "marginnote", "footnote"})
-_BLOCKS = "p, li, dd, td, h1, h2, h3, h4, h5, h6, blockquote, figure, div"
+_LEFTOVER: Final = re.compile(r"\A\s*(?:[.:)\]]\s+|\^\s*)")
+_HOLDERS: Final = ("li", "p", "div", "aside", "dd", "td", "table", "span", "section")
+_SIDENOTES: Final = frozenset({"sidenote", "marginnote", "footnote"})
+_BLOCKS: Final = "p, li, dd, td, h1, h2, h3, h4, h5, h6, blockquote, figure, div"
 
 
 def read_footnotes(tree: Tree) -> None:

@@ -7,7 +7,9 @@ from plainpage.conversion.repair.tree import Tree, neighbour, parent_element
 
 def show_streamed_and_shadow_content(tree: Tree) -> None:
     # Innermost first, so that each shadow root is whole before its host's slots take it.
-    for template in reversed(tree.body.select("template")):
+    for template in reversed(tree.templates):
+        if template.parent is None:
+            continue
         if template.attr("shadowrootmode") or template.attr("shadowroot"):
             _attach_shadow_root(template)
         elif (name := template.attr("id") or "")[-1:].isalnum() and ":" in name:
@@ -16,9 +18,11 @@ def show_streamed_and_shadow_content(tree: Tree) -> None:
 
 def prefer_noscript_images(tree: Tree) -> None:
     """A lazy image and its <noscript> twin are one picture, and the twin has the real address."""
-    for twin in tree.body.select("noscript > img:only-child"):
-        noscript = parent_element(twin)
-        for siblings in (noscript.previous_siblings, noscript.next_siblings) if noscript else ():
+    for noscript in tree.noscripts:
+        twin = noscript.select_one(":scope > img:only-child")
+        if twin is None:
+            continue
+        for siblings in (noscript.previous_siblings, noscript.next_siblings):
             lazy = neighbour(siblings)
             if lazy is not None and lazy.tag in ("img", "picture"):
                 shown = lazy.select_one("img") or lazy

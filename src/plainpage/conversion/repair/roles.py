@@ -1,8 +1,10 @@
 """Give elements the tag that their ARIA role or their generator's class stands for."""
 
+from typing import Final
+
 from plainpage.conversion.repair.tree import Tree
 
-_TABLE_PARTS = {
+_TABLE_PARTS: Final = {
     "rowgroup": "tbody",
     "row": "tr",
     "cell": "td",
@@ -10,13 +12,19 @@ _TABLE_PARTS = {
     "columnheader": "th",
     "rowheader": "th",
 }
-_CALLOUTS = frozenset({"admonition", "theme-admonition", "markdown-alert", "starlight-aside"})
-_CALLOUT_TITLES = frozenset({"admonition-title", "markdown-alert-title", "starlight-aside__title"})
+_CALLOUTS: Final = frozenset(
+    {"admonition", "theme-admonition", "markdown-alert", "starlight-aside"}
+)
+_CALLOUT_TITLES: Final = frozenset(
+    {"admonition-title", "markdown-alert-title", "starlight-aside__title"}
+)
 
 
 def apply_roles(tree: Tree) -> None:
-    for element in tree.body.select("div[role], span[role], p[role], section[role]"):
+    for element in tree.body.select("[role]"):
         role = element.attr("role")
+        if element.tag not in ("div", "span", "p", "section"):
+            continue
         if role == "heading":
             level = element.attr("aria-level")
             element.tag = f"h{level}" if level in tuple("123456") else "h2"

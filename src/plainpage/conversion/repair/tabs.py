@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import Final
 
 from turbohtml import Element, Text
 
 from plainpage.conversion.repair.tree import Tree
 
 # For generators that pair them by order: the set's class, its labels, its panels.
-_ORDERED_SETS = {
+_ORDERED_SETS: Final = {
     "tabbed-set": (
         ":scope > .tabbed-labels > label, :scope > label",
         ":scope > .tabbed-content > .tabbed-block, :scope > .tabbed-content:not(:has(> .tabbed-block))",
@@ -17,7 +18,7 @@ _ORDERED_SETS = {
     "sd-tab-set": (":scope > label", ":scope > .sd-tab-content"),
     "tab-set": (":scope > label", ":scope > .tab-content"),
 }
-_TABS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], [data-toggle=pill]"
+_TABS: Final = "[role=tab], a:is([data-toggle=tab], [data-bs-toggle=tab], [data-toggle=pill])"
 
 
 def label_panels(tree: Tree) -> None:

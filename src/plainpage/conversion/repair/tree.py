@@ -1,7 +1,6 @@
 """The parsed page, with what the repair passes share and what they leave for the walk."""
 
-from collections.abc import Iterator, Set
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 from typing import Final, cast
 
 import turbohtml
@@ -23,34 +22,70 @@ class Tree:
         )
         self.root = cast(Element, self.document.root)
         self.body = next(self.root.iter_elements("body"), self.root)
+        self.scripts: list[Element] = []
+        self.styles: list[str] = []  # The sheets that apply on any screen.
+        self.templates: list[Element] = []
+        self.metas: list[Element] = []
+        self.noscripts: list[Element] = []
+        self._collect(self.root)
+        self.atoms: dict[Element, Atom] = {}
+        self.note_numbers: dict[Element, int] = {}
+        self.revealable: set[Element] = set()  # Styled as hidden, but a reader can open them.
+        self.names: dict[Element, str] = {}  # Each element's classes, id and roles.
+        self.by_class: dict[str, list[list[Element]]] = {}
+        self._ids: dict[str, Element] | None = None
+
+    def _collect(self, root: Element) -> None:
+        for element in root.iter_elements(("script", "style", "template", "meta", "noscript")):
+            tag = element.tag
+            if tag == "meta":
+                self.metas.append(element)
+            elif tag == "script":
+                self.scripts.append(element)
+            elif tag == "style":
+                if (element.attr("media") or "all").lower() in ("all", "screen"):
+                    self.styles.append(element.text)
+            else:
+                (self.templates if tag == "template" else self.noscripts).append(element)
         # Parsed apart, as a browser that runs scripts has it, a broken <noscript> swallows nothing.
-        for noscript in self.root.select("noscript"):
+        for noscript in self.noscripts:
             content = turbohtml.parse_fragment(noscript.text, positions=False)
             noscript.clear()
             noscript.extend(list(content))
-            if self.body is not self.root and noscript.matches("head > *"):
+            if self.body is not self.root and noscript.parent is self.root[0]:
                 self.body.insert(0, noscript)
-        self.scripts = self.root.select("script")
-        self.styles = self.root.select("style")
-        self.atoms: dict[Element, Atom] = {}
-        self.note_numbers: dict[Element, int] = {}
-        self.revealable: set[Element] = set()
-        """Elements that may be styled as hidden, but that a reader can open."""
 
-    @cached_property
-    def classes(self) -> set[str]:
-        """Every class in use, so that a pass searches only for what is there."""
-        values = cast(list[str], self.root.xpath("descendant-or-self::*/@class"))
-        return set(" ".join(set(values)).split())
+    def index(self) -> None:
+        """Read every element's names once, so that no pass has to search for a class."""
+        alike: dict[str, list[Element]] = {}
+        for element in self.body.iter_elements(None, True):
+            if classes := element.attr("class"):
+                self.names[element] = classes
+                if (elements := alike.get(classes)) is not None:
+                    elements.append(element)
+                    continue
+                alike[classes] = elements = [element]
+                for name in classes.split():
+                    self.by_class.setdefault(name, []).append(elements)
+        for attribute in ("id", "role", "itemprop"):
+            for element in self.body.select(f"[{attribute}]"):
+                self.names[element] = f"{self.names.get(element, '')} {element.attr(attribute)}"
 
-    @cached_property
+    @property
     def ids(self) -> dict[str, Element]:
-        named = reversed(self.body.select("[id], a[name]"))
-        return {element.attr("id") or element.attr("name") or "": element for element in named}
+        if self._ids is None:
+            named = reversed(self.body.select("[id], a[name]"))
+            self._ids = {each.attr("id") or each.attr("name") or "": each for each in named}
+        return self._ids
 
-    def with_class(self, names: Set[str]) -> list[Element]:
-        present = names & self.classes
-        return self.body.select(",".join(f".{name}" for name in present)) if present else []
+    def with_class(self, names: Iterable[str]) -> list[Element]:
+        found: dict[Element, None] = {}
+        for name in names:
+            if (groups := self.by_class.get(name)) is not None:
+                for group in groups:
+                    for element in group:
+                        found[element] = None
+        return list(found)
 
     def make_atom(self, element: Element, atom: Atom) -> None:
         element.clear()

@@ -1,6 +1,7 @@
 """Markdown that a site wrote, held to the same rules as ours and otherwise left as it is."""
 
 import re
+from typing import Final
 
 from plainpage import gfm
 from plainpage.conversion.extract.headline import words
@@ -21,7 +22,9 @@ from plainpage.options import Options
 from plainpage.page import Page, Provenance
 
 # What documentation hosts put above a page for agents: a pointer to their index, a skip link.
-_PREAMBLE = re.compile(r"(?:(?:>.*\n)*>.*llms(?:-full)?\.txt.*\n(?:>.*\n)*|\[Skip to .*\)\n|\n)*")
+_PREAMBLE: Final = re.compile(
+    r"(?:(?:>.*\n)*>.*llms(?:-full)?\.txt.*\n(?:>.*\n)*|\[Skip to .*\)\n|\n)*"
+)
 
 
 def convert_markdown(document: Document, options: Options) -> Page:

@@ -1,6 +1,7 @@
 """Edits to a site's Markdown, made in place so that the rest stays as its author wrote it."""
 
 import re
+from typing import Final
 
 from plainpage import gfm
 from plainpage.conversion.invisible import strip_invisible
@@ -11,11 +12,11 @@ from plainpage.options import Options
 
 _Edit = tuple[int, int, str]
 
-_HARMLESS = re.compile(r"</?(?:sup|sub)>|<br ?/?>", re.I)
-_COMMENTS = re.compile(r"\s*(?:<!--(?:(?!-->).)*-->\s*)+", re.S)
+_HARMLESS: Final = re.compile(r"</?(?:sup|sub)>|<br ?/?>", re.I)
+_COMMENTS: Final = re.compile(r"\s*(?:<!--(?:(?!-->).)*-->\s*)+", re.S)
 # With no attributes, a name that HTML lacks is text such as List<String> or <your-key>.
-_BARE_TAG = re.compile(r"<([\w-]+)>")
-_ELEMENTS = frozenset(
+_BARE_TAG: Final = re.compile(r"<([\w-]+)>")
+_ELEMENTS: Final = frozenset(
     "a abbr b big blockquote center cite code dd del details div dl dt em figcaption figure h1 h2 "
     "h3 h4 h5 h6 hr i ins kbd li mark ol p pre q s samp script small span strong style summary "
     "table tbody td template th thead tr tt u ul var".split()

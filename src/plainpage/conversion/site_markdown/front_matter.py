@@ -1,7 +1,7 @@
 """YAML front matter, read as metadata."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import yaml
 
@@ -9,8 +9,8 @@ from plainpage.conversion.extract.dates import read_date
 from plainpage.conversion.extract.declared import clean
 from plainpage.conversion.extract.metadata import language_tag
 
-_BLOCK = re.compile(r"\s*---[ \t]*\n(.{0,20000}?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
-_PAIR = re.compile(r"^([a-z][\w-]*):[ \t]+(.+)", re.M)
+_BLOCK: Final = re.compile(r"\s*---[ \t]*\n(.{0,20000}?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
+_PAIR: Final = re.compile(r"^([a-z][\w-]*):[ \t]+(.+)", re.M)
 
 
 class FrontMatter(NamedTuple):

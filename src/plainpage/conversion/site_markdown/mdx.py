@@ -1,18 +1,21 @@
 """MDX as plain Markdown: without its imports, and with each component's title and content."""
 
 import re
+from typing import Final
 
 from plainpage.escaping import escape_text
 
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})(.*)")
-_STATEMENT = re.compile(
+_FENCE: Final = re.compile(r"\s*(`{3,}|~{3,})(.*)")
+_STATEMENT: Final = re.compile(
     r"import\s.*['\"];?\s*$|import\s*\{[^}]*$|export\s+(?:const|default|function)\s.*[=({;].*"
 )
-_TAG = re.compile(r"\s*<(/?)[A-Z][\w.]*(\s[^<>]*)?>\s*")
-_LABEL = re.compile(r"\b(?:title|label|name|path|caption)=(?:\"([^\"]+)\"|'([^']+)')")
-_COMMENT = re.compile(r"\s*\{/\*.*\*/\}\s*")
-_SIGNS = re.compile(r"^(?:import\s.*from\s|export const\s|[ \t]*<[A-Z][a-z]\w*[\s/>]|\{%)", re.M)
-_FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.M | re.S)
+_TAG: Final = re.compile(r"\s*<(/?)[A-Z][\w.]*(\s[^<>]*)?>\s*")
+_LABEL: Final = re.compile(r"\b(?:title|label|name|path|caption)=(?:\"([^\"]+)\"|'([^']+)')")
+_COMMENT: Final = re.compile(r"\s*\{/\*.*\*/\}\s*")
+_SIGNS: Final = re.compile(
+    r"^(?:import\s.*from\s|export const\s|[ \t]*<[A-Z][a-z]\w*[\s/>]|\{%)", re.M
+)
+_FENCED: Final = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.M | re.S)
 
 
 def is_mdx(markdown: str) -> bool:

@@ -1,0 +1,45 @@
+"""Compile the converter's busiest modules with mypyc. The source is the same Python either way.
+
+Nothing is compiled for an editable install, with PLAINPAGE_COMPILE=0, or where no C compiler works.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+from setuptools import setup
+from setuptools.command.build_ext import build_ext
+
+COMPILED = """
+    escaping
+    conversion/controls conversion/images conversion/invisible conversion/layout conversion/tables
+    conversion/walk conversion/markdown/anchors conversion/markdown/inline conversion/markdown/links
+    conversion/markdown/lists conversion/markdown/styles conversion/markdown/tables
+    conversion/markdown/writer conversion/repair/css conversion/repair/hidden conversion/repair/tree
+    conversion/extract/features conversion/extract/kinds conversion/extract/structures
+""".split()
+
+
+class AllOrNothing(build_ext):
+    """The modules share one library, so after any failure none of them may be installed."""
+
+    def run(self):
+        try:
+            super().run()
+        except Exception as error:  # noqa: BLE001  Each compiler fails in its own way.
+            print(f"plainpage is installed as plain Python: {error}", file=sys.stderr)
+            for extension in self.extensions:
+                Path(self.get_ext_fullpath(extension.name)).unlink(missing_ok=True)
+
+
+def extensions():
+    if "bdist_wheel" not in sys.argv or os.environ.get("PLAINPAGE_COMPILE") == "0":
+        return []
+    from mypyc.build import mypycify
+
+    paths = [f"src/plainpage/{name}.py" for name in COMPILED]
+    flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
+    return mypycify(flags + paths, opt_level="2", debug_level="0", group_name="plainpage._compiled")
+
+
+setup(ext_modules=extensions(), cmdclass={"build_ext": AllOrNothing})

@@ -1,0 +1,49 @@
+"""Empty what the markup itself says is chrome. The model need not spend time on it."""
+
+import re
+from itertools import islice
+from typing import Final
+
+from turbohtml import Element
+
+from plainpage.conversion.repair.tree import Tree
+
+_CANDIDATES: Final = "nav, footer, dialog, input, [role], #footer"
+_CHROME_ANYWHERE: Final = ("alertdialog", "menu")
+_CHROME_OUTSIDE_CONTENT: Final = frozenset(
+    {"nav", "navigation", "dialog", "footer", "contentinfo", "banner"}
+)
+_AROUND_CONTENT: Final = "main, article, [role=main], blockquote, figure, li"
+# A missing end tag can let the content into any element.
+_CONTENT: Final = "h1, main, [role=main], [role=tab], p:is(article > *, p + p + p + *)"
+_SIGN_UP: Final = re.compile(r"newsletter|subscri|sign-?_?up|opt-?in\b|mailing|mc_embed", re.I)
+_LONGEST_SIGN_UP: Final = 600
+
+
+def remove_chrome(tree: Tree) -> None:
+    for element in tree.body.select(_CANDIDATES):
+        if element.tag == "input":
+            if "email" in f"{element.attr('type')} {element.attr('name')}".lower():
+                _remove_sign_up(element)
+        elif len(element) and _is_landmark(element) and element.select_one(_CONTENT) is None:
+            element.clear()
+
+
+def _is_landmark(element: Element) -> bool:
+    role = element.attr("role")
+    if role in _CHROME_ANYWHERE:
+        return True
+    # A manual's section on footers has that id too, but is no <div>.
+    name = element.attr("id") if element.tag == "div" and not element.has_class("section") else None
+    named = name == "footer" or not _CHROME_OUTSIDE_CONTENT.isdisjoint((role, element.tag))
+    return named and element.closest(_AROUND_CONTENT) is None
+
+
+def _remove_sign_up(field: Element) -> None:
+    """The largest small box around an email field that is named as a sign-up."""
+    for box in reversed(list(islice(field.ancestors, 7))):
+        if isinstance(box, Element) and _SIGN_UP.search(f"{box.attr('class')} {box.attr('id')}"):
+            is_small = len("".join(box.stripped_strings)) < _LONGEST_SIGN_UP
+            if is_small and box.select_one(_CONTENT) is None and box.tag not in ("body", "html"):
+                box.clear()
+                return
