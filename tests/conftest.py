@@ -1,8 +1,11 @@
 import os
+import shutil
+from contextlib import ExitStack
 
 import pytest
 
 from plainpage import Settings
+from tests.support.processes import Redis, Running
 from tests.support.site import Site
 
 
@@ -47,3 +50,29 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report():
     return (yield from pytest_runtest_makereport())
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+@pytest.fixture
+def redis():
+    program("redis-server")
+    server = Redis()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def serve():
+    """Starts the service with the given variables, and stops it afterwards."""
+    with ExitStack() as stack:
+        yield lambda **variables: stack.enter_context(Running(**variables))
+
+
+@pytest.fixture(scope="session")
+def service():
+    """One service for the tests that change nothing in it."""
+    with Running(rate_per_min=100_000, public_metrics="true") as running:
+        yield running

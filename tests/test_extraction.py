@@ -197,7 +197,9 @@ def test_the_explanation_shows_both_choices_and_runs_nothing():
         "&lt;img src=x&gt;",
     )
     view = LexborHTMLParser(
-        plainpage.explain(html + "<div class='footer \"><script>'>© Fernhill. All rights reserved</div>")
+        plainpage.explain(
+            html + "<div class='footer \"><script>'>© Fernhill. All rights reserved</div>"
+        )
     )
     assert view.css("script, img, a, link, iframe") == []
     assert any("<script>x()" in row.text() for row in view.css("tr.kept"))

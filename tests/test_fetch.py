@@ -56,7 +56,7 @@ async def get(settings, url, resolver):
     "host", ["127.0.0.1", "localhost", "LOCALHOST.", "2130706433", "[::ffff:127.0.0.1]"]
 )
 def test_loopback_is_refused_by_default_with_the_cure(site, host):
-    with pytest.raises(plainpage.BlockedAddress, match="--allow 127.0.0.0/8"):
+    with pytest.raises(plainpage.BlockedAddress, match=r"--allow 127\.0\.0\.0/8"):
         plainpage.read(f"http://{host}:{site.port}/")
     assert site.connections == 0
 

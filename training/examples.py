@@ -79,7 +79,10 @@ def _made(kit: Kit, lender: Example) -> Example:
     html = content.page(kit)
     marked = survey(html, None, Options()).layout.blocks
     found = np.array([_is_marked(block) for block in marked], np.float32)
-    url = kit.pick("|https://example.com/|https://example.com/docs/page|https://example.com/a") or None
+    url = (
+        kit.pick("|https://example.com/|https://example.com/docs/page|https://example.com/a")
+        or None
+    )
     page = survey(html.replace(CONTENT, ""), url, Options())
     layout, words = page.layout, _word_counts(page.layout)
     if kit.chance(0.15):

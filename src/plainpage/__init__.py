@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 from plainpage.errors import (
     BlockedAddress,
     BlockedBySite,
+    Busy,
     ConvertFailed,
+    CursorExpired,
     FetchFailed,
     FetchTimeout,
     InvalidOption,
@@ -27,15 +29,21 @@ from plainpage.version import VERSION
 if TYPE_CHECKING:
     from plainpage.conversion import convert, explain
     from plainpage.reader import Reader, read
+    from plainpage.views import Chunk, Excerpt, Heading, Part, chunks, outline, part, query, section
 
 __version__ = VERSION
 __all__ = [
     "Anchor",
     "BlockedAddress",
     "BlockedBySite",
+    "Busy",
+    "Chunk",
     "ConvertFailed",
+    "CursorExpired",
+    "Excerpt",
     "FetchFailed",
     "FetchTimeout",
+    "Heading",
     "InvalidOption",
     "InvalidSetting",
     "InvalidURL",
@@ -45,6 +53,7 @@ __all__ = [
     "Page",
     "PageError",
     "PageWarning",
+    "Part",
     "Provenance",
     "Reader",
     "RobotsDisallowed",
@@ -52,13 +61,26 @@ __all__ = [
     "Step",
     "TooLarge",
     "UnsupportedContentType",
+    "chunks",
     "convert",
     "explain",
+    "outline",
+    "part",
+    "query",
     "read",
+    "section",
 ]
 
 # Loaded on first use: converting a file should not wait for the HTTP client to import.
-_LAZY = {"convert": "conversion", "explain": "conversion", "Reader": "reader", "read": "reader"}
+_LAZY = {
+    name: module
+    for module, names in {
+        "conversion": "convert explain",
+        "reader": "Reader read",
+        "views": "Chunk Excerpt Heading Part chunks outline part query section",
+    }.items()
+    for name in names.split()
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,6 +4,8 @@ Messages are our own words. They never quote a page or name a resolved address, 
 show them to any caller.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 
@@ -23,7 +25,7 @@ class PageError(Exception):
         body: dict[str, Any] = {"error": self.code}
         if self.upstream_status is not None:
             body["upstreamStatus"] = self.upstream_status
-        return body | {"message": self.message}
+        return body | {"message": self.message} if self.message else body
 
 
 class InvalidURL(PageError):
@@ -38,12 +40,40 @@ class InvalidSetting(InvalidOption):
     """The operator's mistake, not a caller's. The message starts with the setting's name."""
 
 
+class Unauthorized(PageError):
+    code, status = "unauthorized", 401
+
+
+class ForbiddenOrigin(PageError):
+    code, status = "forbidden_origin", 403
+
+
 class BlockedAddress(PageError):
     code, status = "blocked_address", 403
 
 
 class RobotsDisallowed(PageError):
     code, status = "robots_disallowed", 403
+
+
+class NotFound(PageError):
+    code, status = "not_found", 404
+
+
+class MethodNotAllowed(PageError):
+    code, status = "method_not_allowed", 405
+
+    def __init__(self, allow: str) -> None:
+        super().__init__("")
+        self.allow = allow
+
+
+class PaymentInFlight(PageError):
+    code, status = "payment_in_flight", 409
+
+
+class CursorExpired(PageError):
+    code, status = "cursor_expired", 410
 
 
 class TooLarge(PageError):
@@ -66,6 +96,10 @@ class NoContent(PageError):
     code, status = "no_content", 422
 
 
+class RateLimited(PageError):
+    code, status = "rate_limited", 429
+
+
 class FetchFailed(PageError):
     code, status = "fetch_failed", 502
 
@@ -78,5 +112,37 @@ class BlockedBySite(PageError):
     code, status = "blocked_by_site", 502
 
 
+class FacilitatorFailed(PageError):
+    code, status = "facilitator_failed", 502
+    reason = "unexpected_verify_error"
+    """As x402 names it."""
+
+
+class Busy(PageError):
+    code, status = "busy", 503
+
+    @classmethod
+    def now(cls) -> "Busy":
+        return cls("There is no room for this request just now. Try again.", retry_after=1)
+
+
+class NotReady(PageError):
+    code, status = "not_ready", 503
+
+
 class FetchTimeout(PageError):
     code, status = "fetch_timeout", 504
+
+
+def missing_extra(extra: str, needed_for: str) -> InvalidSetting:
+    cure = f'In a clone of plainpage, run: pip install ".[{extra}]"'
+    return InvalidSetting(f"{needed_for}: needs the {extra} extra. {cure}")
+
+
+@contextmanager
+def needing_extra(extra: str, needed_for: str) -> Iterator[None]:
+    """Around the imports of what an extra installs."""
+    try:
+        yield
+    except ImportError:
+        raise missing_extra(extra, needed_for) from None

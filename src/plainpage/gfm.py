@@ -14,6 +14,27 @@ _PARSER = pyromark.Markdown(
 )
 
 
+TEXTS = ("Text", "Code", "InlineMath", "DisplayMath")
+
+
+class Positions:
+    """Turns the parser's offsets in bytes into offsets in characters, quickly if they are near."""
+
+    def __init__(self, markdown: str) -> None:
+        self._source = None if markdown.isascii() else markdown.encode()
+        self._byte = self._character = 0
+
+    def __call__(self, byte: int) -> int:
+        if self._source is None:
+            return byte
+        if byte >= self._byte:
+            self._character += len(self._source[self._byte : byte].decode())
+        else:
+            self._character -= len(self._source[byte : self._byte].decode())
+        self._byte = byte
+        return self._character
+
+
 class Event(NamedTuple):
     edge: str
     """`Start` or `End` of something that holds others, or empty for a leaf such as `Text`."""
@@ -27,17 +48,19 @@ class Event(NamedTuple):
 def events(markdown: str) -> Iterator[Event]:
     event: Any
     for event, span in _PARSER.events_with_range(markdown):
-        edge = ""
-        name, value = _pair(event)
-        if name in ("Start", "End"):
-            edge, (name, value) = name, _pair(value)
-        yield Event(edge, name, value, span["start"], span["end"])
+        edge, name, value = "", event, None
+        if type(event) is dict:
+            name, value = event.popitem()
+            if name == "Start" or name == "End":
+                edge = name
+                name, value = value.popitem() if type(value) is dict else (value, None)
+        yield tuple.__new__(Event, (edge, name, value, span["start"], span["end"]))
 
 
-def definition_ranges(markdown: str) -> list[tuple[int, int]]:
-    """Where the `[label]: target` lines are, in bytes."""
-    spans = (found["span"] for found in _PARSER.reference_definitions(markdown).values())
-    return [(span["start"], span["end"]) for span in spans]
+def definitions(markdown: str) -> dict[str, tuple[int, int]]:
+    """Where each `[label]: target` is, in bytes."""
+    found = _PARSER.reference_definitions(markdown).items()
+    return {label: (link["span"]["start"], link["span"]["end"]) for label, link in found}
 
 
 def to_html(markdown: str) -> str:
@@ -46,14 +69,9 @@ def to_html(markdown: str) -> str:
 
 
 def plain_text(markdown: str) -> str:
-    leaves = ("Text", "Code", "InlineMath", "DisplayMath")
     inline = ("Emphasis", "Strong", "Strikethrough", "Link", "InlineHtml")
     texts = (
-        event.value if event.name in leaves else "" if event.name in inline else " "
+        event.value if event.name in TEXTS else "" if event.name in inline else " "
         for event in events(markdown)
     )
     return " ".join("".join(texts).split())
-
-
-def _pair(item: Any) -> tuple[str, Any]:
-    return (item, None) if isinstance(item, str) else next(iter(item.items()))

@@ -1,34 +1,26 @@
 """What to make of a page. Any caller may set these; the doors derive their parameters from them."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any, Literal, get_args, get_origin
+from dataclasses import dataclass, fields
+from typing import Any, Literal
 
 from plainpage.errors import InvalidOption
-
-MAX_SELECTOR_LENGTH = 2000
-
-
-def _option(default: Any, about: str) -> Any:
-    return field(default=default, metadata={"about": about})
+from plainpage.schema import check, parameter
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Options:
-    select: str | None = _option(None, "Keep only what this CSS selector matches.")
-    remove: str | None = _option(None, "Drop what this CSS selector matches.")
-    whole_page: bool = _option(False, "Keep menus, footers and the rest of the page.")
-    comments: bool = _option(False, "Keep readers' comments under an article.")
-    links: Literal["inline", "reference", "text"] = _option("inline", "How to write links.")
-    images: Literal["keep", "alt", "none"] = _option("keep", "How to write images.")
-    force_convert: bool = _option(False, "Convert the HTML even if the site offers Markdown.")
+    select: str | None = parameter(None, "Keep only what this CSS selector matches.")
+    remove: str | None = parameter(None, "Drop what this CSS selector matches.")
+    whole_page: bool = parameter(False, "Keep menus, footers and the rest of the page.")
+    comments: bool = parameter(False, "Keep readers' comments under an article.")
+    links: Literal["inline", "reference", "text"] = parameter("inline", "How to write links.")
+    images: Literal["keep", "alt", "none"] = parameter("keep", "How to write images.")
+    force_convert: bool = parameter(False, "Convert the HTML even if the site offers Markdown.")
+    raw: bool = parameter(False, "Give the document's source, not Markdown.")
+    fresh: bool = parameter(False, "Fetch the page again, even if it is cached.")
 
     def __post_init__(self) -> None:
-        for option in _FIELDS:
-            value = getattr(self, option.name)
-            if value is not option.default:
-                _check(option.name, option.type, value)
-        if max(len(self.select or ""), len(self.remove or "")) > MAX_SELECTOR_LENGTH:
-            raise InvalidOption(f"A selector may have at most {MAX_SELECTOR_LENGTH} characters.")
+        check(self)
 
     @classmethod
     def of(cls, keywords: dict[str, Any]) -> "Options":
@@ -41,17 +33,13 @@ class Options:
     def needs_html(self) -> bool:
         """Whether a site's own Markdown could not honour these options."""
         return bool(
-            self.select or self.remove or self.whole_page or self.comments or self.force_convert
+            self.select
+            or self.remove
+            or self.whole_page
+            or self.comments
+            or self.force_convert
+            or self.raw
         )
 
 
-_FIELDS = fields(Options)
-_NAMES = [option.name for option in _FIELDS]
-
-
-def _check(name: str, kind: Any, value: object) -> None:
-    if get_origin(kind) is Literal:
-        if value not in get_args(kind):
-            raise InvalidOption(f"{name} must be one of {', '.join(get_args(kind))}.")
-    elif not isinstance(value, kind):
-        raise InvalidOption(f"{name} must be {'true or false' if kind is bool else 'text'}.")
+_NAMES = [option.name for option in fields(Options)]

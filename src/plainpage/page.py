@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from plainpage.tokens import estimate_tokens
@@ -64,7 +65,7 @@ class Provenance:
         }
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Page:
     url: str | None
     final_url: str | None
@@ -79,12 +80,14 @@ class Page:
     warnings: tuple[PageWarning, ...] = ()
     provenance: Provenance
     anchors: Mapping[str, Anchor] = field(default_factory=dict)
+    source_bytes: int = 0
+    """The size of the document that it was made from."""
 
     @property
     def length(self) -> int:
         return len(self.markdown)
 
-    @property
+    @cached_property
     def tokens(self) -> int:
         """An estimate."""
         return estimate_tokens(self.markdown)
@@ -92,6 +95,22 @@ class Page:
     def with_markdown(self, markdown: str) -> "Page":
         provenance = replace(self.provenance, sha256=_digest(markdown))
         return replace(self, markdown=markdown, provenance=provenance)
+
+    def to_record(self) -> dict[str, Any]:
+        """All of the Page, for storing as JSON."""
+        return {item.name: getattr(self, item.name) for item in fields(self)} | {
+            "provenance": asdict(self.provenance)
+        }
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Page":
+        steps = tuple(Step(*step) for step in record["provenance"]["steps"])
+        nested: dict[str, Any] = {
+            "provenance": Provenance(**record["provenance"] | {"steps": steps}),
+            "warnings": tuple(PageWarning(*warning) for warning in record["warnings"]),
+            "anchors": {name: Anchor(*anchor) for name, anchor in record["anchors"].items()},
+        }
+        return cls(**record | nested)
 
     def warned(self, warning: PageWarning) -> "Page":
         return replace(self, warnings=(*self.warnings, warning))

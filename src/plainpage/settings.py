@@ -3,7 +3,8 @@
 import ipaddress
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,15 +47,25 @@ def _headers(value: Any) -> dict[str, dict[str, str]]:
     return found
 
 
-def _proxy(value: Any) -> str:
-    try:
-        parts = urlsplit(str(value))
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid:
-        raise ValueError("must be a URL such as http://proxy.example:3128")
-    return str(value)
+def _server(example: str, *schemes: str) -> Callable[[Any], str]:
+    """A URL of the operator's own, which may hold credentials."""
+
+    def read(value: Any) -> str:
+        with suppress(ValueError):
+            parts = urlsplit(str(value))
+            if (
+                parts.scheme in schemes
+                and (parts.hostname or parts.scheme == "unix")
+                and parts.port != 0
+            ):
+                return str(value)
+        raise ValueError(f"must be a URL such as {example}")
+
+    return read
+
+
+_proxy = _server("http://proxy.example:3128", "http", "https")
+_redis_url = _server("redis://localhost:6379/0", "redis", "rediss", "unix")
 
 
 def _template(value: Any) -> str:
@@ -64,6 +75,21 @@ def _template(value: Any) -> str:
         origins = set()
     if len(origins) != 1 or "{url}" not in str(value):
         raise ValueError("must be a URL with {url} in its path or query")
+    return str(value)
+
+
+def web_address(value: Any) -> str:
+    """Without its last slash, so that a path can follow."""
+    try:
+        url = parse_url(str(value))
+    except InvalidURL:
+        raise ValueError("must be an http or https URL, without credentials") from None
+    return (url.origin + url.path).rstrip("/")
+
+
+def bearer_token(value: Any) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9._~+/-]+=*", str(value)):
+        raise ValueError("a key may have only letters, digits and ._~+/-")
     return str(value)
 
 
@@ -87,6 +113,20 @@ class Settings(FromEnvironment):
     ca_file: str | None = setting(None, _file)
     obey_robots: bool = setting(False, boolean)
     converter_template: str | None = setting(None, _template, secret=True)
+
+    cache_ms: int = setting(60_000, integer(1000, 86_400_000))
+    cache_entries: int = setting(10_000, integer(1, 100_000))
+    cache_bytes: int = setting(32 * MIB, integer(MIB, 1024 * MIB))
+    redis_url: str | None = setting(None, _redis_url, secret=True)
+    convert_workers: int | None = setting(None, integer(1, 16))
+    worker_heap_mb: int | None = setting(None, integer(128, 4096))
+    convert_timeout_ms: int = setting(15_000, integer(100, 600_000))
+
+    @property
+    def policy(self) -> str:
+        """All that can change which page a URL gives, or whether it gives one."""
+        names = "allow_networks allowed_ports max_bytes max_redirects user_agent contact headers proxy ca_file obey_robots converter_template"
+        return repr([getattr(self, name) for name in names.split()])
 
     def headers_for(self, origin: str) -> Mapping[str, str]:
         return (self.headers or {}).get(origin, {})

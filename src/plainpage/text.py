@@ -16,7 +16,7 @@ def with_title(page: Page) -> str:
     return text if text.endswith("\n") else text + "\n"
 
 
-def with_front_matter(page: Page) -> str:
+def front_matter_of(page: Page) -> str:
     values = {
         "title": page.title,
         "url": page.final_url,
@@ -29,7 +29,7 @@ def with_front_matter(page: Page) -> str:
         "fetchedAt": page.provenance.fetched_at,
     }
     lines = "".join(f"{key}: {_quoted(value)}\n" for key, value in values.items() if value)
-    return f"---\n{lines}---\n\n{with_title(page)}"
+    return f"---\n{lines}---\n\n"
 
 
 def _quoted(value: str) -> str:

@@ -2,26 +2,41 @@
 
 import os
 import sys
+from importlib import import_module
 
 import click
 
-from plainpage.cli.page import page_command
-from plainpage.errors import PageError
+from plainpage.errors import InvalidSetting, PageError
+
+_COMMANDS = ("serve", "mcp", "provider")
 
 
 def main() -> None:
     # Our matrices are tiny. Starting BLAS's threads would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    arguments = sys.argv[1:]
+    name = arguments.pop(0) if arguments and arguments[0] in _COMMANDS else "page"
+    command = import_module(f"plainpage.cli.{name}").command
+    # The service reports as z402's does, since operators' scripts read it.
+    speaker = "markdown" if name == "serve" else "plainpage"
     try:
-        page_command.main(prog_name="plainpage", standalone_mode=False)
+        program = "plainpage" if name == "page" else f"plainpage {name}"
+        command.main(arguments, program, standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
     except click.ClickException as error:
-        _fail(error.format_message(), error.exit_code)
+        _fail(speaker, error.format_message(), error.exit_code)
     except PageError as error:
-        _fail(f"{error.code}: {error}", 1)
+        _fail(
+            speaker,
+            str(error) if isinstance(error, InvalidSetting) else f"{error.code}: {error}",
+            1,
+        )
     except click.Abort:
         sys.exit(130)
 
 
-def _fail(message: str, status: int) -> None:
-    click.echo(f"plainpage: {' '.join(message.split())}", err=True)
+def _fail(speaker: str, message: str, status: int) -> None:
+    click.echo(f"{speaker}: {' '.join(message.split())}", err=True)
     sys.exit(status)

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import fields
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, TypeVar
 
 import click
 
 from plainpage.errors import InvalidSetting
-from plainpage.options import Options
+from plainpage.schema import kind_of
 from plainpage.settings import Settings
 from plainpage.urls import parse_url
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+HELP = {"help_option_names": ["-h", "--help"]}
 _SETTING_FLAGS = [
     click.option(
         "--allow", metavar="CIDR", multiple=True, help="Allow a private range, on any port."
@@ -35,17 +36,25 @@ _SETTING_FLAGS = [
 ]
 
 
-def option_flags(command: Command) -> Command:
-    for option in reversed(fields(Options)):
-        shape: dict[str, Any] = {"metavar": "CSS"}
-        if option.type is bool:
-            shape = {"is_flag": True}
-        elif get_origin(option.type) is Literal:
-            choice = click.Choice(get_args(option.type), case_sensitive=False)
-            shape = {"type": choice, "default": option.default, "show_default": True}
-        name = f"--{option.name.replace('_', '-')}"
-        command = click.option(name, help=option.metadata["about"], **shape)(command)
-    return command
+def flags_for(owner: Any) -> Callable[[Command], Command]:
+    """One flag for each field of Options or View."""
+
+    def decorate(command: Command) -> Command:
+        for item in reversed(fields(owner)):
+            kind = kind_of(item)
+            shape: dict[str, Any] = {"is_flag": True} if kind is bool else {"type": kind}
+            if isinstance(kind, tuple):
+                choice = click.Choice(kind, case_sensitive=False)
+                shape = {"type": choice, "default": item.default, "show_default": True}
+            name = f"--{item.name.replace('_', '-')}"
+            command = click.option(name, help=item.metadata["about"], **shape)(command)
+        return command
+
+    return decorate
+
+
+def take(owner: Any, flags: dict[str, Any]) -> dict[str, Any]:
+    return {item.name: flags.pop(item.name) for item in fields(owner)}
 
 
 def setting_flags(command: Command) -> Command:

@@ -11,13 +11,15 @@ from urllib.parse import unquote, urlsplit
 import click
 
 import plainpage
-from plainpage.cli.flags import option_flags, setting_flags, take_settings
+from plainpage.cli.flags import HELP, flags_for, setting_flags, take, take_settings
 from plainpage.cli.output import emit, terminal_is_limited
 from plainpage.media import label_for_file
+from plainpage.options import Options
 from plainpage.settings import Settings
-from plainpage.text import with_front_matter, with_title
+from plainpage.text import front_matter_of
 from plainpage.urls import with_scheme
 from plainpage.version import VERSION
+from plainpage.views.request import View, show
 
 _HOST = re.compile(
     r"(?:localhost|\[[\w:.]+\]|[^\s/\\.:]+(?:\.[^\s/\\.:]+)+\.?|[\w-]+(?=:\d))(?::\d+)?(?=[/?#]|$)"
@@ -29,10 +31,14 @@ Examples:
   plainpage saved.html --url https://example.com/guide -o guide.md
   curl -s https://example.com | plainpage - --links text
   plainpage localhost:3000/docs --allow 127.0.0.0/8
+  plainpage example.com/manual --view outline
+  plainpage example.com/manual --query "how do I reset it?"
+
+Other commands, each with its own --help: serve, mcp, provider.
 """
 
 
-@click.command(epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
+@click.command(epilog=_EXAMPLES, context_settings=HELP)
 @click.argument("source", metavar="URL|FILE|-", required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print the page and its provenance as JSON.")
 @click.option("--front-matter", is_flag=True, help="Put the metadata on top, as YAML.")
@@ -42,10 +48,11 @@ Examples:
 )
 @click.option("--url", "base", metavar="BASE", help="Where a file came from, for absolute links.")
 @click.option("--content-type", metavar="TYPE", help="A file's type, if its name does not tell.")
-@option_flags
+@flags_for(Options)
+@flags_for(View)
 @setting_flags
 @click.version_option(VERSION, message="plainpage %(version)s")
-def page_command(
+def command(
     source: str | None,
     as_json: bool,
     front_matter: bool,
@@ -61,7 +68,7 @@ def page_command(
     if as_json + front_matter + explain > 1:
         raise click.UsageError("choose one of --json, --front-matter and --explain.")
     url = _url_in(source or "-")
-    settings = take_settings(flags, url)
+    settings, view = take_settings(flags, url), View(**take(View, flags))
     if url is not None and (base or content_type):
         raise click.UsageError("--url and --content-type are for a file or standard input.")
     if url is None:
@@ -73,13 +80,21 @@ def page_command(
         result = _fetch(url, explain, settings, flags)
     if explain:
         emit(result, output)
-    elif as_json:
-        escaped = output is None and terminal_is_limited()
-        emit(json.dumps(result.to_dict(), ensure_ascii=escaped, indent=2) + "\n", output)
+        return
+    shown = show(result, view)
+    escaped = output is None and terminal_is_limited()
+    if as_json:
+        emit(json.dumps(shown.to_dict(), ensure_ascii=escaped, indent=2) + "\n", output)
+        return
+    if shown.chunks is not None:
+        emit(
+            "".join(json.dumps(c.to_dict(), ensure_ascii=escaped) + "\n" for c in shown.chunks),
+            output,
+        )
     else:
-        emit(with_front_matter(result) if front_matter else with_title(result), output)
-        for warning in result.warnings:
-            click.echo(f"plainpage: warning: {warning.code}: {warning.message}", err=True)
+        emit(front_matter_of(result) * front_matter + shown.text(), output)
+    for warning in shown.page.warnings:
+        click.echo(f"plainpage: warning: {warning.code}: {warning.message}", err=True)
 
 
 def _url_in(source: str) -> str | None:

@@ -1,5 +1,6 @@
 """Send a document to the reader for its kind."""
 
+from dataclasses import replace
 from typing import Final
 
 from plainpage.conversion.html import convert_html
@@ -18,7 +19,13 @@ _NOT_HTML: Final = PageWarning(
 
 
 def convert_document(document: Document, options: Options) -> Page:
+    return replace(_convert(document, options), source_bytes=len(document.body))
+
+
+def _convert(document: Document, options: Options) -> Page:
     kind = kind_of(document.body, document.content_type)
+    if options.raw:
+        return _as_is(document)
     if kind == "html":
         return convert_html(document, options)
     if kind == "markdown":

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import aiohttp
 import yarl
@@ -42,6 +43,10 @@ class Response:
     body: bytes
     private: bool
     """Whether any hop carried the user's own headers or went to an allowed network."""
+    accept: str
+    """What was asked for."""
+    cache_control: str
+    """That of every hop."""
 
     @property
     def ok(self) -> bool:
@@ -51,6 +56,19 @@ class Response:
         """Every line of that name, joined, as printable text."""
         value = ", ".join(self.headers.getall(name, ()))
         return "".join(filter(str.isprintable, value)) or None
+
+
+class Revalidation(NamedTuple):
+    """Conditions to send, should the same resource be asked for in the same form."""
+
+    resource: str
+    accept: str
+    headers: Mapping[str, str]
+
+
+class NotModified(Exception):
+    def __init__(self, response: Response) -> None:
+        self.response = response
 
 
 class Client:
@@ -92,10 +110,15 @@ class Client:
         deadline: float,
         check: HopCheck | None = None,
         limit: int | None = None,
+        hold: Callable[[int], None] = lambda size: None,
+        revalidation: Revalidation | None = None,
     ) -> Response:
-        """Follow redirects to an answer of any status. `deadline` is in the event loop's time."""
+        """Follow redirects to an answer of any status. `deadline` is in the event loop's time.
+
+        `hold` hears of the body's bytes as they come, and raises to refuse them.
+        """
         limit = min(limit or self._settings.max_bytes, self._settings.max_bytes)
-        private = False
+        private, accept, cache_control = False, headers.get("Accept", ""), ""
         with _our_errors():
             async with asyncio.timeout_at(deadline):
                 for hop in range(self._settings.max_redirects + 1):
@@ -103,13 +126,32 @@ class Client:
                         await self._guard.check(url, resolve=bool(self._settings.proxy))
                         if check:
                             await check(url)
-                        answer = await self._request(url, headers)
+                        asks = (
+                            revalidation.headers
+                            if revalidation and revalidation[:2] == (url.resource, accept)
+                            else {}
+                        )
+                        answer = await self._request(url, {**headers, **asks})
                     async with answer:
                         private = private or self.is_private(url)
+                        cache_control += "".join(
+                            f"{v}," for v in answer.headers.getall("Cache-Control", ())
+                        )
                         location = answer.headers.get("Location")
                         if answer.status not in _REDIRECTS or location is None:
-                            body = await _read(answer, limit)
-                            return Response(url, answer.status, answer.headers, body, private)
+                            body = await _read(answer, limit, hold)
+                            response = Response(
+                                url,
+                                answer.status,
+                                answer.headers,
+                                body,
+                                private,
+                                accept,
+                                cache_control,
+                            )
+                            if asks and answer.status == 304:
+                                raise NotModified(response)
+                            return response
                     with _blaming_the_site(True):
                         url = parse_url(_as_sent(location), url.href)
         raise FetchFailed(
@@ -137,17 +179,19 @@ class Client:
         return context
 
 
-async def _read(answer: aiohttp.ClientResponse, limit: int) -> bytes:
+async def _read(answer: aiohttp.ClientResponse, limit: int, hold: Callable[[int], None]) -> bytes:
     if answer.status < 300:
         check_readable(answer.headers.get("Content-Type"))
-        return await _read_whole(answer, limit)
+        return await _read_whole(answer, limit, hold)
     try:
-        return await _read_whole(answer, min(limit, _LONGEST_ERROR_PAGE))
+        return await _read_whole(answer, min(limit, _LONGEST_ERROR_PAGE), hold)
     except (PageError, aiohttp.ClientError):
         return b""  # The status says enough.
 
 
-async def _read_whole(answer: aiohttp.ClientResponse, limit: int) -> bytes:
+async def _read_whole(
+    answer: aiohttp.ClientResponse, limit: int, hold: Callable[[int], None]
+) -> bytes:
     if (answer.content_length or 0) > limit:
         raise TooLarge.over(limit)
     body = bytearray()
@@ -155,7 +199,10 @@ async def _read_whole(answer: aiohttp.ClientResponse, limit: int) -> bytes:
         body += chunk
         if len(body) > limit:
             raise TooLarge.over(limit)
-    return decompress(bytes(body), ",".join(answer.headers.getall("Content-Encoding", ())), limit)
+        hold(len(chunk))
+    plain = decompress(bytes(body), ",".join(answer.headers.getall("Content-Encoding", ())), limit)
+    hold(max(len(plain) - len(body), 0))
+    return plain
 
 
 def _as_sent(location: str) -> str:

@@ -43,6 +43,11 @@ def parse_address(text: str) -> Address | None:
     return address.ipv4_mapped or address if isinstance(address, IPv6Address) else address
 
 
+def is_loopback(host: str) -> bool:
+    address = parse_address(host)
+    return host == "localhost" or (address is not None and address.is_loopback)
+
+
 def refusal(address: Address) -> str | None:
     """Why an address is not public, or None if it is."""
     return next((reason for network, reason in _REFUSED if address in network), None)
@@ -86,8 +91,7 @@ class Policy:
 
 def blocked(host: str) -> BlockedAddress:
     """The example depends only on what was typed, since a resolved address must not be named."""
-    literal = parse_address(host)
-    if host == "localhost" or host.endswith(".localhost") or (literal and literal.is_loopback):
+    if is_loopback(host) or host.endswith(".localhost"):
         example = "--allow ::1/128" if host == "::1" else "--allow 127.0.0.0/8"
     else:
         example = "--allow 10.0.0.0/8"

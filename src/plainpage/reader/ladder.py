@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from urllib.parse import quote
 
 from plainpage.conversion.source import Document
-from plainpage.errors import FetchFailed, NeedsRendering, NoContent, PageError
+from plainpage.errors import Busy, FetchFailed, NeedsRendering, NoContent, PageError
 from plainpage.media import Kind, is_markdown, kind_of, media_type
 from plainpage.net.client import Response
 from plainpage.options import Options
@@ -36,6 +36,8 @@ class Ladder:
     def __init__(self, visit: Visit, notes: SiteNotes, convert: Convert, options: Options) -> None:
         self._visit, self._notes, self._convert, self._options = visit, notes, convert, options
         self._steps: list[Step] = []
+        self.sources: list[Response] = []
+        """The responses that the Page was made from."""
         self._private = False
         self._refreshes = 0
 
@@ -61,10 +63,10 @@ class Ladder:
             return None
         self._note("url_rule", f"{raw.rule} was read as its raw file")
         if soundness.names_markdown(raw.url):
-            return _won(await self._markdown(response), "as_is", response)
+            return self._won(await self._markdown(response), "as_is", response)
         page = await self._convert(document_of(response), self._options)
         is_text = page.provenance.method == "as_is"
-        return _won(
+        return self._won(
             as_listing(page, raw.url) if is_text else page, page.provenance.method, response
         )
 
@@ -99,32 +101,30 @@ class Ladder:
         # Whoever asks for a Markdown file by name wants that file.
         if doubt is None or soundness.names_markdown(url) or url.path.endswith(".txt"):
             self._note("negotiated", "the site answered with Markdown")
-            return _won(page, "negotiated", response)
+            return self._won(page, "negotiated", response)
         try:
             html = await self._visit.get_html(url)
             if _kind(html) != "html":
                 raise NoContent("The site has only Markdown, and it says that the page is missing.")
             converted = await self._convert(document_of(html), self._options)
         except PageError as error:
-            if doubt.fatal or error.upstream_status in (404, 410):
+            if doubt.fatal or isinstance(error, Busy) or error.upstream_status in (404, 410):
                 raise
             self._note("negotiated", f"{doubt.reason}, but no HTML could be read ({error.code})")
-            return _won(page.warned(_UNCHECKED), "negotiated", response)
+            return self._won(page.warned(_UNCHECKED), "negotiated", response)
         loss = soundness.loses_to(page, converted, doubt)
         if loss is None and not doubt.fatal:
             self._note("negotiated", "the site answered with Markdown that matches its HTML")
-            return _won(_completed(page, converted), "negotiated", response)
+            return self._won(_completed(page, converted), "negotiated", response)
         self._note("negotiated", loss or doubt.reason)
         return await self._last_rung(html, converted)
 
     async def _from_html(self, response: Response, *, twins: bool = True) -> Page:
         self._private |= response.private
-        if _kind(response) != "html":
+        if self._options.raw or _kind(response) != "html":
             page = await self._convert(document_of(response), self._options)
-            self._note(
-                page.provenance.method, "the document is not HTML, and was read as what it is"
-            )
-            return _won(page, page.provenance.method, response)
+            self._note(page.provenance.method, "the document was read as what it is")
+            return self._won(page, page.provenance.method, response)
         converted: Page | NeedsRendering | NoContent
         try:
             converted = await self._convert(document_of(response), self._options)
@@ -165,7 +165,7 @@ class Ladder:
                 self._note(method, str(outcome))
                 continue
             self._note(method, f"the site's own Markdown is at {twin.url.resource}")
-            won = _won(_completed(page, html) if html else page, method, twin, response)
+            won = self._won(_completed(page, html) if html else page, method, twin, response)
             return replace(won, final_url=response.url.href)
         return None
 
@@ -194,7 +194,7 @@ class Ladder:
         if isinstance(converted, PageError):
             raise converted
         self._note("converted", "the HTML was converted")
-        return _won(converted, "converted", response)
+        return self._won(converted, "converted", response)
 
     async def _remote(self, response: Response) -> Page | None:
         template = self._visit.settings.converter_template
@@ -219,7 +219,7 @@ class Ladder:
             self._note("remote_converter", f"it failed ({error.code})")
             return None
         self._note("remote_converter", "the operator's converter answered with Markdown")
-        won = _won(page, "remote_converter", response)
+        won = self._won(page, "remote_converter", response)
         # The rest of the template's query may hold the operator's key.
         public = re.sub(r"[?&][^?&{]*(?=&|$)", "", template).replace("&", "?", 1)
         public = public.replace("{url}", argument)
@@ -231,6 +231,25 @@ class Ladder:
             response.body, (base or response.url).href, f"text/markdown;{parameters}"
         )
         return await self._convert(document, self._options)
+
+    def _won(
+        self, page: Page, method: Method, response: Response, origin: Response | None = None
+    ) -> Page:
+        """`origin` is the page's own response, where the Markdown came in another."""
+        self.sources = [response, origin] if origin else [response]
+        signals = (
+            r.header(name)
+            for r in (response, origin or response)
+            for name in ("Content-Signal", "X-Content-Signal")
+        )
+        provenance = replace(
+            page.provenance,
+            method=method,
+            content_type=_label(response) or page.provenance.content_type,
+            vary=response.header("Vary"),
+            content_signal=next(filter(None, signals), None),
+        )
+        return replace(page, final_url=response.url.href, provenance=provenance)
 
 
 def _label(response: Response) -> str:
@@ -245,24 +264,11 @@ def _kind(response: Response) -> Kind:
     return kind
 
 
-def _won(page: Page, method: Method, response: Response, origin: Response | None = None) -> Page:
-    """`origin` is the page's own response, where the Markdown came in another."""
-    signals = (
-        r.header(name)
-        for r in (response, origin or response)
-        for name in ("Content-Signal", "X-Content-Signal")
-    )
-    provenance = replace(
-        page.provenance,
-        method=method,
-        content_type=_label(response) or page.provenance.content_type,
-        vary=response.header("Vary"),
-        content_signal=next(filter(None, signals), None),
-    )
-    return replace(page, final_url=response.url.href, provenance=provenance)
-
-
 def _completed(page: Page, html: Page) -> Page:
     """Markdown seldom has all the metadata that the HTML has."""
     names = ("title", "byline", "published", "language", "description", "site_name")
-    return replace(page, **{name: getattr(page, name) or getattr(html, name) for name in names})
+    return replace(
+        page,
+        source_bytes=html.source_bytes,
+        **{name: getattr(page, name) or getattr(html, name) for name in names},
+    )

@@ -1,48 +1,140 @@
-"""The Reader: connections, and what has been learnt of each site, shared between reads."""
+"""The Reader: connections, cache and what has been learnt of each site, shared between reads."""
 
-from functools import cached_property
-from typing import Any, Self
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, Self, TypeVar
 
 from plainpage.conversion.document import Document, convert_document
 from plainpage.conversion.html import explain_html
-from plainpage.net.client import Client
+from plainpage.errors import Busy, RateLimited
+from plainpage.net.client import Client, NotModified
 from plainpage.net.robots import Robots
 from plainpage.options import Options
 from plainpage.page import Page
+from plainpage.reader.admission import Admission
+from plainpage.reader.cache import Entry, PageCache
 from plainpage.reader.ladder import Ladder
 from plainpage.reader.twins import SiteNotes
 from plainpage.reader.visit import Visit, document_of
+from plainpage.reader.workers import Workers
 from plainpage.settings import Settings
-from plainpage.urls import parse_url
+from plainpage.state.shared import Shared
+from plainpage.urls import URL, parse_url
+
+T = TypeVar("T")
 
 
 class Reader:
-    """Use it as `async with Reader() as reader`, within one event loop."""
+    """Use it as `async with Reader() as reader`, within one event loop.
 
-    def __init__(self, settings: Settings | None = None) -> None:
+    With `workers=True`, pages are converted in other processes, under caps on time and memory.
+    """
+
+    def __init__(self, settings: Settings | None = None, *, workers: bool = False) -> None:
         self.settings = settings or Settings.from_env()
+        self.shared = Shared(self.settings.redis_url) if self.settings.redis_url else None
+        self.workers = Workers(self.settings) if workers else None
+        self.counts: Counter[str] = Counter()
+        """How reads were answered: `hit`, `joined`, `revalidated` or `miss`."""
+        self._cache = PageCache(self.settings, self.shared)
         self._notes = SiteNotes()
+        self._flights: dict[str, asyncio.Task[Page]] = {}
 
     async def __aenter__(self) -> Self:
+        if self.workers:
+            await self.workers.start()
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self.close()
-
-    async def close(self) -> None:
+        flights = list(self._flights.values())
+        for flight in flights:
+            flight.cancel()
+        await asyncio.gather(*flights, return_exceptions=True)
         self.__dict__.pop("_robots", None)
-        if client := self.__dict__.pop("_client", None):
-            await client.close()
+        for part in (self.__dict__.pop("_client", None), self.workers, self.shared):
+            if part:
+                await part.close()
 
     async def read(self, url: str, **options: Any) -> Page:
         """Fetch a page and return its main content. Keywords are `Options`."""
-        target, wanted = parse_url(url), Options.of(options)
-        return await Ladder(self._visit(), self._notes, self._convert, wanted).climb(target)
+        return await self.obtain(parse_url(url), Options.of(options), Admission())
 
     async def explain(self, url: str, **options: Any) -> str:
         """Fetch a page's HTML, and return the view that `plainpage.explain` gives of it."""
         target, wanted = parse_url(url), Options.of(options)
-        return explain_html(document_of(await self._visit().get_html(target)), wanted)
+        return explain_html(document_of(await self._visit(Admission()).get_html(target)), wanted)
+
+    async def obtain(self, url: URL, options: Options, admission: Admission) -> Page:
+        """`read` for a door: from the cache, from a fetch under way, or else by a new one."""
+        key = self._cache.key(url, options)
+        page = None
+        while page is None:
+            entry = None if options.fresh else await self._cache.get(key)
+            if entry and entry.is_fresh:
+                self.counts["hit"] += 1
+                page = entry.page
+            elif key in self._flights:
+                page = await self._join(self._flights[key])
+            else:
+                flight = asyncio.create_task(self._fetch(url, options, admission, key, entry))
+                flight.add_done_callback(lambda done: done.cancelled() or done.exception())
+                self._flights[key] = flight
+                page = await asyncio.shield(
+                    flight
+                )  # Others may have joined it by the time we leave.
+        if page.url == url.href:
+            return page
+        # The cache is by resource, and this caller's fragment is its own.
+        moved = (page.final_url or "").partition("#")[0] != url.resource
+        return replace(page, url=url.href, final_url=page.final_url if moved else url.href)
+
+    async def convert(self, document: Document, options: Options, admission: Admission) -> Page:
+        size = len(document.body)
+        return await self.compute(
+            convert_document, document, options, size=size, admission=admission
+        )
+
+    async def compute(
+        self, function: Callable[..., T], *arguments: Any, size: int, admission: Admission
+    ) -> T:
+        """Call a function on a stranger's `size` bytes: in a worker, if there are any."""
+        if self.workers is None:
+            return function(*arguments)
+        return await self.workers.run(function, *arguments, size=size, admission=admission)
+
+    async def _join(self, flight: asyncio.Task[Page]) -> Page | None:
+        try:
+            page = await asyncio.shield(flight)
+        except (RateLimited, Busy):
+            return None  # That was the other caller's refusal, not ours.
+        self.counts["joined"] += 1
+        return page
+
+    async def _fetch(
+        self, url: URL, options: Options, admission: Admission, key: str, stale: Entry | None
+    ) -> Page:
+        try:
+            async with admission:
+                visit = self._visit(admission)
+                visit.revalidation = stale.revalidation if stale else None
+                ladder = Ladder(
+                    visit, self._notes, partial(self.convert, admission=admission), options
+                )
+                try:
+                    page = await ladder.climb(url)
+                except NotModified as answer:
+                    assert stale
+                    self.counts["revalidated"] += 1
+                    await self._cache.renew(key, stale, answer.response)
+                    return stale.page
+            self.counts["miss"] += 1
+            await self._cache.store(key, page, ladder.sources)
+            return page
+        finally:
+            del self._flights[key]
 
     @cached_property
     def _client(self) -> Client:
@@ -52,8 +144,5 @@ class Reader:
     def _robots(self) -> Robots | None:
         return Robots(self._client, self.settings) if self.settings.obey_robots else None
 
-    def _visit(self) -> Visit:
-        return Visit(self._client, self._robots, self.settings)
-
-    async def _convert(self, document: Document, options: Options) -> Page:
-        return convert_document(document, options)
+    def _visit(self, admission: Admission) -> Visit:
+        return Visit(self._client, self._robots, self.settings, admission.hold)

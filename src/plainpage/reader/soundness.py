@@ -1,6 +1,7 @@
 """Whether a site's Markdown is really the page. Pure: the ladder acts on the answers."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from plainpage.conversion.extract.headline import words
@@ -58,7 +59,7 @@ def doubt_about(body: bytes, page: Page) -> Doubt | None:
 def loses_to(markdown: Page, html: Page, doubt: Doubt | None) -> str | None:
     """Why the converted HTML should be used in place of the Markdown, if it should."""
     ours, theirs = _words(html), _words(markdown)
-    pairs, known = _pairs(ours), set(_pairs(theirs))
+    pairs, known = pairwise(ours), set(pairwise(theirs))
     # Word pairs across blocks differ with the order of blocks, so one matching neighbour is enough.
     found = [pair in known for pair in pairs]
     covered = sum(map(any, zip([*found, False], [False, *found], strict=True)))
@@ -74,7 +75,3 @@ def loses_to(markdown: Page, html: Page, doubt: Doubt | None) -> str | None:
 
 def _words(page: Page) -> list[str]:
     return words(_TARGETS.sub(" ", f"{page.title or ''}\n{page.markdown[:_SAMPLE]}"))
-
-
-def _pairs(sequence: list[str]) -> list[tuple[str, str]]:
-    return list(zip(sequence, sequence[1:], strict=False))

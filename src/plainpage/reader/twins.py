@@ -5,7 +5,7 @@ import re
 
 from cachetools import TTLCache
 
-from plainpage.errors import FetchTimeout, PageError
+from plainpage.errors import Busy, FetchTimeout, PageError
 from plainpage.net.client import Response
 from plainpage.reader import llms
 from plainpage.reader.visit import PREFER_MARKDOWN, Visit
@@ -66,6 +66,8 @@ class TwinSearch:
                 url, PREFER_MARKDOWN, until=self._until, same_origin=True, limit=limit
             )
         except PageError as error:
+            if isinstance(error, Busy):
+                raise  # Our own want of room says nothing of the site.
             if isinstance(error, FetchTimeout):
                 self._notes.slow_origins[url.origin] = True
             raise NoTwin(f"it could not be fetched ({error.code})") from None

@@ -1,13 +1,13 @@
 """The requests of one read, under one deadline."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Final
 
 from plainpage.conversion.extract.challenges import challenge_error, is_challenge
 from plainpage.conversion.source import Document
 from plainpage.errors import FetchFailed, PageError
-from plainpage.net.client import Client, Response
+from plainpage.net.client import Client, Response, Revalidation
 from plainpage.net.robots import Robots
 from plainpage.settings import Settings
 from plainpage.urls import URL
@@ -26,11 +26,15 @@ _ADVICE = {
 
 
 class Visit:
-    def __init__(self, client: Client, robots: Robots | None, settings: Settings) -> None:
+    def __init__(
+        self, client: Client, robots: Robots | None, settings: Settings, hold: Callable[[int], None]
+    ) -> None:
         self.settings = settings
         self.deadline = self.now() + settings.timeout_ms / 1000
         self._client = client
         self._robots = robots
+        self._hold = hold
+        self.revalidation: Revalidation | None = None
 
     @staticmethod
     def now() -> float:
@@ -53,7 +57,15 @@ class Visit:
             if self._robots:
                 await self._robots.check(hop, deadline)
 
-        return await self._client.get(url, headers, deadline=deadline, check=check, limit=limit)
+        return await self._client.get(
+            url,
+            headers,
+            deadline=deadline,
+            check=check,
+            limit=limit,
+            hold=self._hold,
+            revalidation=self.revalidation,
+        )
 
     async def get_html(self, url: URL) -> Response:
         return successful(await self.get(url, PREFER_HTML))

@@ -29,7 +29,13 @@ def choose(page: Survey, options: Options) -> Choice:
         return Choice([True] * count, [1.0] * count, [len(b.text.strip()) for b in layout.blocks])
     features = measure(layout, page.hints)
     scores = shipped_model().scores(features).tolist()
-    scored = Scored(layout, scores, features.sizes.tolist(), features.graph.leaves.tolist(), _templates(features.graph))
+    scored = Scored(
+        layout,
+        scores,
+        features.sizes.tolist(),
+        features.graph.leaves.tolist(),
+        _templates(features.graph),
+    )
     headline = page.headline.frame
     structures.keep_something(scored, headline)
     kinds.keep_authors_and_prices(scored, headline)

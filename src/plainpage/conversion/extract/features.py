@@ -147,7 +147,13 @@ def measure(layout: Layout, hints: Hints) -> Features:
 
 def _distinct_names(names: list[str], kinds: str) -> tuple[list[int], list[bytes]]:
     """Boxes made from one template have the same names, but for the numbers in them."""
-    joined = MARK.join([*names[:-1], f"{names[-1][:_LONGEST_NAMES // 2]} {kinds[:_LONGEST_NAMES // 2]}"]).encode().translate(None, b"0123456789")
+    joined = (
+        MARK.join(
+            [*names[:-1], f"{names[-1][: _LONGEST_NAMES // 2]} {kinds[: _LONGEST_NAMES // 2]}"]
+        )
+        .encode()
+        .translate(None, b"0123456789")
+    )
     known: dict[bytes, int] = {}
     numbers = [known.setdefault(name, len(known)) for name in joined.split(b"\0")]
     half = _LONGEST_NAMES // 2

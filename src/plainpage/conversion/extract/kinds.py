@@ -102,5 +102,7 @@ def _is_furniture(page: Scored, box: int) -> bool:
     name = boxes.names[box]
     if "<form" in name or "respond" in name:
         return True
-    short = sum(page.sizes[boxes.starts[box] : min(boxes.ends[box], boxes.starts[box] + 20)], 0.0) < 25
+    short = (
+        sum(page.sizes[boxes.starts[box] : min(boxes.ends[box], boxes.starts[box] + 20)], 0.0) < 25
+    )
     return short and _NOT_A_COMMENT.search(name) is not None

@@ -22,7 +22,12 @@ _MOST_BLOCKS_IN_A_PLAIN_ITEM: Final = 2.5
 
 class Scored:
     def __init__(
-        self, layout: Layout, scores: list[float], sizes: list[float], leaves: list[int], templates: list[int]
+        self,
+        layout: Layout,
+        scores: list[float],
+        sizes: list[float],
+        leaves: list[int],
+        templates: list[int],
     ) -> None:
         self.layout = layout
         self.scores = scores
@@ -126,7 +131,11 @@ def _is_one_piece(page: Scored, frame: Frame) -> bool:
 def match_headings(page: Scored, headline: Frame | None) -> None:
     """A kept section keeps its heading, and a heading over nothing but chrome goes."""
     headings = [f for f in page.layout.frames if f.kind == "heading" and f.end > f.start]
-    lists = {f.start: f for f in reversed(page.layout.frames) if f.kind == "list" and 0 < f.end - f.start < 30}
+    lists = {
+        f.start: f
+        for f in reversed(page.layout.frames)
+        if f.kind == "list" and 0 < f.end - f.start < 30
+    }
     boxes = page.layout.boxes
     # From the last, so that a heading counts as content for the one above it.
     for heading in reversed(headings):
@@ -142,4 +151,6 @@ def match_headings(page: Scored, headline: Frame | None) -> None:
             if after is not None and page.mean_score(end, after.end) >= _DOUBTFUL / 2:
                 page.set(end, after.end, True)
             elif not page.layout.blocks[start].linked:
-                page.set(start, end, page.scores[start] >= 0.8 and True in page.keep[end : end + 50])
+                page.set(
+                    start, end, page.scores[start] >= 0.8 and True in page.keep[end : end + 50]
+                )

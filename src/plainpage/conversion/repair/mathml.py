@@ -67,7 +67,9 @@ def _characters(token: Element) -> str:
         return text
     codes = [glyph.attr("data-c") or "" for glyph in token.select("[data-c]")]
     codes = codes or _GLYPH.findall(token.inner_html)
-    drawn = "".join(chr(int(c, 16)) for c in codes if re.fullmatch("1?[0-9A-CF]?[0-9A-F]{2,3}", c))
+    drawn = "".join(
+        chr(int(c, 16)) for c in codes if re.fullmatch("(?:1[0-9A-F]|[0-9A-CEF]?)[0-9A-F]{2,3}", c)
+    )
     return unicodedata.normalize("NFKC", drawn)
 
 

@@ -58,7 +58,7 @@ def _has_html(markdown: str) -> bool:
 
 def with_safe_targets(markdown: str, targets: Targets, options: Options) -> str:
     source = markdown.encode()
-    edits: list[_Edit] = [(start, end, "") for start, end in gfm.definition_ranges(markdown)]
+    edits: list[_Edit] = [(start, end, "") for start, end in gfm.definitions(markdown).values()]
     opened: list[gfm.Event] = []
     alt: list[str] = []
     images = label_end = 0
@@ -89,7 +89,7 @@ def with_safe_targets(markdown: str, targets: Targets, options: Options) -> str:
     # A label defined twice is reported once.
     for _ in range(3):
         text = _apply(
-            text.encode(), [(start, end, "") for start, end in gfm.definition_ranges(text)]
+            text.encode(), [(start, end, "") for start, end in gfm.definitions(text).values()]
         )
     return f"{text.rstrip()}\n\n{targets.definitions()}"
 

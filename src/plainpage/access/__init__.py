@@ -1,0 +1,1 @@
+"""Who may have a page: keys, rate limits, capacity, holds and payment."""

@@ -1,0 +1,79 @@
+"""A worker process: it runs the calls that its parent sends, each under a cap on memory and time.
+
+It is started as a program of its own, so it never imports or runs its parent's script.
+"""
+
+import os
+import pickle
+import signal
+import struct
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from plainpage.errors import ConvertFailed, PageError, TooLarge
+
+LENGTH = struct.Struct("!Q")
+_MIB = 1024 * 1024
+# Memory that Python has once used is seldom given back, so a worker that has grown is replaced.
+_MOST_GROWTH = 48 * _MIB
+
+
+def out_of_memory() -> TooLarge:
+    return TooLarge("The page needs more memory than MARKDOWN_WORKER_HEAP_MB allows.")
+
+
+def _mapped() -> int:
+    with suppress(OSError):
+        return int(Path("/proc/self/statm").read_text().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+    return 0
+
+
+def _cap_memory(limit: int | None) -> None:
+    import resource
+
+    hard = resource.getrlimit(resource.RLIMIT_AS)[1]
+    fits = limit is not None and (hard == resource.RLIM_INFINITY or limit < hard)
+    resource.setrlimit(resource.RLIMIT_AS, (limit if limit and fits else hard, hard))
+
+
+def _call(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    try:
+        return function(*arguments)
+    except PageError as error:
+        return error.with_traceback(None)
+    except MemoryError:
+        return None
+    except Exception as error:  # noqa: BLE001  A fault of ours must cost one page and no more.
+        print(f"plainpage: conversion failed with {type(error).__name__}", file=sys.stderr)
+        return ConvertFailed("The page could not be converted. Please report its URL.")
+
+
+def main() -> None:
+    from plainpage.conversion import convert
+
+    # A terminal or a service manager signals the whole group; the parent decides when we stop.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # What a library prints must not reach the parent as a reply.
+    convert("<h1>Warm</h1><p>The first page loads the model.</p>")
+    warm, reply = _mapped(), pickle.dumps((True, False))
+    while True:
+        replies.write(LENGTH.pack(len(reply)) + reply)
+        replies.flush()
+        if len(header := requests.read(LENGTH.size)) < LENGTH.size:
+            return
+        function, arguments, seconds, heap_mb = pickle.loads(requests.read(*LENGTH.unpack(header)))
+        if warm:
+            _cap_memory(warm + heap_mb * _MIB)
+        signal.alarm(int(seconds) + 2)  # In case the parent has died, and cannot end us.
+        result = _call(function, arguments)
+        signal.alarm(0)
+        if warm:
+            _cap_memory(None)
+        spent = result is None or _mapped() > warm + _MOST_GROWTH
+        reply = pickle.dumps((out_of_memory() if result is None else result, spent))
+        del arguments, result

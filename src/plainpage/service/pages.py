@@ -1,0 +1,134 @@
+"""The routes that answer with a page."""
+
+import asyncio
+import hashlib
+from functools import partial
+
+from fastapi import APIRouter, Request, Response
+from pydantic_core import to_json
+from starlette.requests import ClientDisconnect
+
+from plainpage.access.capacity import Ticket
+from plainpage.conversion.source import Document
+from plainpage.errors import FetchTimeout, InvalidOption, InvalidURL, TooLarge
+from plainpage.page import Page
+from plainpage.service import openapi
+from plainpage.service.answers import MARKDOWN, Answer, json_response, prefers_markdown
+from plainpage.service.parameters import parse_query
+from plainpage.service.preview import preview_of
+from plainpage.service.state import Service, service_of
+from plainpage.tokens import estimate_tokens
+from plainpage.urls import parse_url, with_scheme
+from plainpage.views.request import Shown
+
+router = APIRouter()
+
+
+@router.head("/v1/markdown", include_in_schema=False)
+@router.get("/v1/markdown", summary="Read a URL", openapi_extra=openapi.READ)
+async def read(request: Request) -> Response:
+    service = service_of(request)
+    query = parse_query(request.scope["query_string"])
+    as_markdown = prefers_markdown(request.headers.get("accept", ""))
+    ticket = service.ticket(request)
+    if query.url is None and query.view.cursor is None and not _is_probe(request):
+        raise InvalidURL("Name the page, as in ?url=https://example.com.")
+
+    async def produce(may_fetch: bool = True) -> Answer:
+        url = parse_url(query.url) if query.url is not None and may_fetch else None
+        obtain = partial(service.reader.obtain, url, query.options, ticket) if url else None
+        return _answer(
+            await service.viewer.show(obtain, (url, query.options), query.view, ticket), as_markdown
+        )
+
+    if service.till is None or not request.scope["state"]["pays"]:
+        return (await produce()).response()
+    if request.method == "HEAD" or _is_probe(request):
+        reply = await service.till.offer()
+    elif query.view.cursor and await service.viewer.holds(query.view.cursor):
+        # Only a paid answer can have named this snapshot.
+        return (await produce(may_fetch=False)).response()
+    else:
+        order = hashlib.sha256(f"{query!r} {as_markdown}".encode()).hexdigest()
+        header = request.headers.get("payment-signature", "")
+        reply = await service.till.sell(order, header, ticket, produce, request.is_disconnected)
+    return Response(reply.body, reply.status, reply.headers)
+
+
+def _is_probe(request: Request) -> bool:
+    """Discovery asks for the offer without naming a page."""
+    headers, pays = request.headers, request.scope["state"]["pays"]
+    return pays and "x-z402-probe" in headers and "payment-signature" not in headers
+
+
+def _answer(shown: Shown, as_markdown: bool) -> Answer:
+    headers = {"vary": "Accept", "cache-control": "private, no-cache"}
+    if not as_markdown or shown.chunks is not None:
+        return Answer(to_json(shown.to_dict()), headers | {"content-type": "application/json"})
+    text = shown.text()
+    headers |= {"content-type": MARKDOWN, "x-markdown-tokens": str(estimate_tokens(text))}
+    if shown.page.warnings:
+        headers["x-markdown-warnings"] = ", ".join(warning.code for warning in shown.page.warnings)
+    if shown.page.truncated:
+        headers["x-markdown-truncated"] = "true"
+    return Answer(text.encode(), headers)
+
+
+@router.post("/v1/convert", summary="Convert a document", openapi_extra=openapi.CONVERT)
+async def convert(request: Request) -> Response:
+    service = service_of(request)
+    query = parse_query(request.scope["query_string"])
+    if query.view.cursor:
+        raise InvalidOption("Follow a cursor at /v1/markdown, which needs no upload.")
+    url = None if query.url is None else parse_url(query.url).href
+    ticket = service.ticket(request)
+
+    async def obtain() -> Page:
+        async with ticket:
+            body = await _upload(request, service, ticket)
+            label = request.headers.get("content-type")
+            # What curl sends when it is told no type.
+            label = None if label == "application/x-www-form-urlencoded" else label
+            return await service.reader.convert(Document(body, url, label), query.options, ticket)
+
+    shown = await service.viewer.show(obtain, None, query.view, ticket)
+    return _answer(shown, prefers_markdown(request.headers.get("accept", ""))).response()
+
+
+async def _upload(request: Request, service: Service, ticket: Ticket) -> bytes:
+    settings = service.reader.settings
+    if request.headers.get("content-encoding", "identity") != "identity":
+        raise InvalidOption("Send the document without a Content-Encoding.")
+    if int(request.headers.get("content-length", 0)) > settings.max_bytes:
+        raise TooLarge.over(settings.max_bytes)
+    body = bytearray()
+    try:
+        async with asyncio.timeout(settings.timeout_ms / 1000):
+            async for chunk in request.stream():
+                if len(body) + len(chunk) > settings.max_bytes:
+                    raise TooLarge.over(settings.max_bytes)
+                ticket.hold(len(chunk))
+                body += chunk
+    except (TimeoutError, ClientDisconnect):
+        raise FetchTimeout("The upload did not arrive whole within MARKDOWN_TIMEOUT_MS.") from None
+    return bytes(body)
+
+
+@router.get("/preview", include_in_schema=False)
+async def preview(request: Request) -> Response:
+    """What the page at `/` shows."""
+    service = service_of(request)
+    query = parse_query(request.scope["query_string"])
+    ticket = service.ticket(request)
+    page = await service.reader.obtain(
+        parse_url(with_scheme(query.url or "")), query.options, ticket
+    )
+    async with ticket.unmetered():
+        shown = await service.reader.compute(
+            preview_of,
+            page,
+            service.settings.max_markdown_bytes,
+            size=page.length,
+            admission=ticket,
+        )
+    return json_response(shown, headers={"cache-control": "no-store"})

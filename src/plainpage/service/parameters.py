@@ -1,0 +1,57 @@
+"""A request's query as Options and a View. The names and their schemas come from those classes."""
+
+from collections.abc import Iterator
+from dataclasses import Field, fields
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl
+
+from plainpage.errors import InvalidOption
+from plainpage.options import Options
+from plainpage.schema import camel, from_text, json_schema
+from plainpage.views.request import View
+
+_FIELDS: dict[str, tuple[type, Field[Any]]] = {
+    name: (owner, item)
+    for owner in (Options, View)
+    for item in fields(owner)
+    for name in (item.name, camel(item.name))
+}
+_DEFAULTS = Options(), View()
+
+
+class Query(NamedTuple):
+    url: str | None
+    options: Options
+    view: View
+
+
+def parse_query(query: bytes) -> Query:
+    given: dict[type, dict[str, Any]] = {Options: {}, View: {}}
+    url = None
+    seen = set()
+    for name, text in parse_qsl(query.decode(errors="replace"), keep_blank_values=True):
+        if name != "url" and name not in _FIELDS:
+            raise InvalidOption(
+                "A parameter is unknown. Percent-encode the url, and see /openapi.json for the rest."
+            )
+        if camel(name) in seen:
+            raise InvalidOption(f"{name} is given twice.")
+        seen.add(camel(name))
+        if name == "url":
+            url = text
+        else:
+            owner, item = _FIELDS[name]
+            given[owner][item.name] = from_text(item, text)
+    options = Options(**given[Options]) if given[Options] else _DEFAULTS[0]
+    return Query(url, options, View(**given[View]) if given[View] else _DEFAULTS[1])
+
+
+def described() -> Iterator[dict[str, Any]]:
+    for item in (*fields(Options), *fields(View)):
+        about = item.metadata["about"]
+        yield {
+            "name": camel(item.name),
+            "in": "query",
+            "description": about,
+            "schema": json_schema(item),
+        }

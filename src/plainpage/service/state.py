@@ -1,0 +1,40 @@
+"""What the routes share."""
+
+from typing import TYPE_CHECKING
+
+from starlette.requests import Request
+
+from plainpage.access.capacity import Capacity, Ticket
+from plainpage.access.clients import Addresses, Keys
+from plainpage.access.rate import RateLimit
+from plainpage.reader import Reader
+from plainpage.reader.viewer import Viewer
+from plainpage.service.settings import ServiceSettings
+from plainpage.settings import Settings
+
+if TYPE_CHECKING:
+    from plainpage.access.payment.till import Till
+
+
+class Service:
+    def __init__(self, settings: Settings, own: ServiceSettings) -> None:
+        self.settings = own
+        self.reader = Reader(settings, workers=True)
+        self.keys = Keys(own.api_keys)
+        self.addresses = Addresses(own.trust_proxy)
+        self.rate = RateLimit(own.rate_per_min, self.reader.shared)
+        self.capacity = Capacity(
+            self.rate, own.max_concurrent, settings.max_bytes, own.client_share
+        )
+        self.viewer = Viewer(self.reader, own.max_markdown_bytes)
+        self.till: Till | None = None
+        """Set in paid mode."""
+        self.ready = False
+
+    def ticket(self, request: Request) -> Ticket:
+        return Ticket(self.capacity, request.scope["state"]["client"])
+
+
+def service_of(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
