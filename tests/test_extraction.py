@@ -206,3 +206,7 @@ def test_the_explanation_shows_both_choices_and_runs_nothing():
     (dropped,) = view.css("tr.dropped")
     assert "All rights reserved" in dropped.text()
     assert float(dropped.css("td")[1].text()) < 0.45
+
+
+def test_a_break_in_the_headline_parts_its_words():
+    assert convert(f"<h1>Frost<br>hollows</h1>{BODY}").title == "Frost hollows"

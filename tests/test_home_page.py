@@ -6,7 +6,12 @@ from playwright.async_api import async_playwright, expect
 from tests.conftest import program
 from tests.support.site import PROSE, Reply, html_page
 
-FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.*"]
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.*",
+]
 
 
 @pytest.fixture
@@ -15,7 +20,9 @@ async def page(service):
         browser = await playwright.chromium.launch(executable_path=program("chromium"), args=FLAGS)
         permissions = ["clipboard-read", "clipboard-write"]
         # Without the policy, so that the script's own care is what is tested.
-        tab = await browser.new_page(viewport={"width": 375, "height": 700}, permissions=permissions, bypass_csp=True)
+        tab = await browser.new_page(
+            viewport={"width": 375, "height": 700}, permissions=permissions, bypass_csp=True
+        )
         await tab.goto(service.origin)
         yield tab
         await browser.close()
@@ -31,7 +38,9 @@ async def test_a_person_reads_and_copies_a_page_on_a_phone(page, site):
     await expect(page.locator("#rendered h1")).to_have_text("Siting the mast")
     await expect(page.locator("#steps")).to_contain_text("the HTML was converted")
     await page.click("#copy")
-    assert (await page.evaluate("navigator.clipboard.readText()")).startswith(f"# Siting the mast\n\n{PROSE}")
+    assert (await page.evaluate("navigator.clipboard.readText()")).startswith(
+        f"# Siting the mast\n\n{PROSE}"
+    )
     assert await page.evaluate("document.documentElement.scrollWidth") <= 375
     await read(page, site.origin + "/missing")
     await expect(page.locator("#error")).to_contain_text("status 404")

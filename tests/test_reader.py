@@ -29,13 +29,23 @@ async def test_a_page_is_cached_for_its_options_and_not_its_fragment(site, local
         assert (second.url, second.final_url, fetches(site)) == (url, url, 1)
         await reader.read(url, links="text")
         site.serve("/", html_page("It has changed since then, and now says this."))
-        assert (await reader.read(url, fresh=True)).markdown == (await reader.read(url)).markdown != PROSE
+        assert (
+            (await reader.read(url, fresh=True)).markdown
+            == (await reader.read(url)).markdown
+            != PROSE
+        )
     assert fetches(site) == 3
 
 
 @pytest.mark.parametrize(
     "headers",
-    [{"Cache-Control": "no-store"}, {"Cache-Control": "max-age=9, Private"}, {"Vary": "*"}, {"Cache-Control": "max-age=5", "Age": "5"}, {"Expires": "0"}],
+    [
+        {"Cache-Control": "no-store"},
+        {"Cache-Control": "max-age=9, Private"},
+        {"Vary": "*"},
+        {"Cache-Control": "max-age=5", "Age": "5"},
+        {"Expires": "0"},
+    ],
 )
 async def test_what_a_site_forbids_is_not_kept(site, local, headers):
     site.serve("/page", html_page())
@@ -57,11 +67,16 @@ async def test_a_redirect_that_must_not_be_stored_is_asked_again(site, local):
 
 @pytest.mark.parametrize(
     ("given", "asked", "value"),
-    [("ETag", "If-None-Match", '"v1"'), ("Last-Modified", "If-Modified-Since", "Tue, 04 Mar 2025 10:00:00 GMT")],
+    [
+        ("ETag", "If-None-Match", '"v1"'),
+        ("Last-Modified", "If-Modified-Since", "Tue, 04 Mar 2025 10:00:00 GMT"),
+    ],
 )
 async def test_a_stale_page_is_revalidated_where_it_was_found(site, local, given, asked, value):
     page = Reply(html_page(), headers={given: value, "Cache-Control": "no-cache"})
-    site.serve("/page", lambda request: Reply(status=304) if request.headers[asked] == value else page)
+    site.serve(
+        "/page", lambda request: Reply(status=304) if request.headers[asked] == value else page
+    )
     url = site.serve("/", redirect("/page"))
     async with Reader(local) as reader:
         assert await reader.read(url) == await reader.read(url)
@@ -98,11 +113,18 @@ async def test_callers_join_one_fetch_which_outlives_the_first(site, local):
 
 @pytest.mark.parametrize(
     ("call", "error"),
-    [((time.sleep, 60), plainpage.TooLarge), ((bytearray, 2**30), plainpage.TooLarge), ((os._exit, 3), plainpage.ConvertFailed), ((int, "x"), plainpage.ConvertFailed)],
+    [
+        ((time.sleep, 60), plainpage.TooLarge),
+        ((bytearray, 2**30), plainpage.TooLarge),
+        ((os._exit, 3), plainpage.ConvertFailed),
+        ((int, "x"), plainpage.ConvertFailed),
+    ],
     ids=["time", "memory", "crash", "fault"],
 )
 async def test_a_worker_that_fails_costs_one_call(site, local, call, error):
-    async with Reader(replace(local, convert_workers=1, convert_timeout_ms=1000), workers=True) as reader:
+    async with Reader(
+        replace(local, convert_workers=1, convert_timeout_ms=1000), workers=True
+    ) as reader:
         doomed = asyncio.create_task(reader.compute(*call, size=0, admission=Admission()))
         assert (await reader.read(site.serve("/", html_page()))).markdown == PROSE
         with pytest.raises(error):
@@ -116,5 +138,11 @@ def test_workers_do_not_run_an_unguarded_script_again(site, tmp_path):
         "        print((await reader.read(sys.argv[1])).title)\nasyncio.run(main())\n"
     )
     command = [sys.executable, tmp_path / "script.py", site.serve("/", html_page())]
-    done = subprocess.run(command, env=os.environ | {"MARKDOWN_ALLOW_NETWORKS": "127.0.0.1"}, capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        command,
+        env=os.environ | {"MARKDOWN_ALLOW_NETWORKS": "127.0.0.1"},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
     assert (done.stdout, done.stderr) == ("started\nSiting the mast\n", "")

@@ -22,7 +22,9 @@ LONG = "# Manual\n\n" + "".join(f"## Part {n}\n\n{PROSE} Number{n}.\n\n" for n i
 def conforms(service, response):
     document = service.http.get("/openapi.json").json()
     operation = document["paths"][response.url.path][response.request.method.lower()]
-    schema = operation["responses"][str(response.status_code)]["content"]["application/json"]["schema"]
+    schema = operation["responses"][str(response.status_code)]["content"]["application/json"][
+        "schema"
+    ]
     jsonschema.validate(response.json(), schema | {"components": document["components"]})
     return response.json()
 
@@ -34,13 +36,25 @@ def forwarded(address):
 def test_json_is_the_librarys_and_fits_the_openapi_document(service, site, local):
     assert re.fullmatch(r"markdown listening on http://127\.0\.0\.1:\d+", service.ready_line)
     url = site.serve("/", html_page(PROSE + ' <a href="/a">More</a>'))
-    ours, theirs = conforms(service, service.read(url, links="text")), plainpage.read(url, settings=local, links="text").to_dict()
+    ours, theirs = (
+        conforms(service, service.read(url, links="text")),
+        plainpage.read(url, settings=local, links="text").to_dict(),
+    )
     ours["provenance"]["fetchedAt"] = theirs["provenance"]["fetchedAt"]
     assert list(ours.items()) == list(theirs.items())
     assert conforms(service, service.http.get("/health"))["status"] == "ok"
 
 
-@pytest.mark.parametrize("view", [{"view": "outline"}, {"view": "chunks"}, {"query": "number7"}, {"maxTokens": 200}, {"section": "Part 3"}])
+@pytest.mark.parametrize(
+    "view",
+    [
+        {"view": "outline"},
+        {"view": "chunks"},
+        {"query": "number7"},
+        {"maxTokens": 200},
+        {"section": "Part 3"},
+    ],
+)
 def test_views_fit_the_openapi_document(service, site, view):
     body = conforms(service, service.read(site.serve("/", markdown(LONG)), **view))
     assert body["length"] == len(body["markdown"]) < len(LONG) / 3
@@ -49,20 +63,34 @@ def test_views_fit_the_openapi_document(service, site, view):
 def test_markdown_on_request(service, site):
     response = service.read(site.serve("/", html_page()), {"Accept": "text/markdown"})
     assert response.text == f"# Siting the mast\n\n{PROSE}\n"
-    assert (response.headers["content-type"], response.headers["vary"]) == ("text/markdown; charset=utf-8", "Accept")
+    assert (response.headers["content-type"], response.headers["vary"]) == (
+        "text/markdown; charset=utf-8",
+        "Accept",
+    )
     assert 30 < int(response.headers["x-markdown-tokens"]) < 60
 
 
 @pytest.mark.parametrize(
     ("accept", "wanted"),
-    [("*/*", False), ("text/markdown, */*", True), ("application/json, text/markdown", False), ("application/json;q=0.5, Text/Markdown", True), ("text/markdown;q=0", False), ("text/markdown;q=0.5, */*", False)],
+    [
+        ("*/*", False),
+        ("text/markdown, */*", True),
+        ("application/json, text/markdown", False),
+        ("application/json;q=0.5, Text/Markdown", True),
+        ("text/markdown;q=0", False),
+        ("text/markdown;q=0.5, */*", False),
+    ],
 )
 def test_accept(accept, wanted):
     assert prefers_markdown(accept) is wanted
 
 
 def test_an_upload(service):
-    response = service.http.post("/v1/convert?url=https://example.com/a/&wholePage=true", content='<p>é <a href="b">B</a>'.encode("cp1252"), headers={"Content-Type": "text/html; charset=latin1"})
+    response = service.http.post(
+        "/v1/convert?url=https://example.com/a/&wholePage=true",
+        content='<p>é <a href="b">B</a>'.encode("cp1252"),
+        headers={"Content-Type": "text/html; charset=latin1"},
+    )
     assert conforms(service, response)["markdown"] == "é [B](https://example.com/a/b)"
 
 
@@ -90,18 +118,31 @@ def test_the_guard_holds_and_no_file_is_read(service, forbidden):
     response = service.read(forbidden.origin)
     assert (response.status_code, response.json()["error"]) == (403, "blocked_address")
     assert "127.0.0.2" not in response.text
-    assert [service.read(url).json()["error"] for url in ("file:///etc/passwd", "/etc/passwd", None)] == ["invalid_url"] * 3
+    assert [
+        service.read(url).json()["error"] for url in ("file:///etc/passwd", "/etc/passwd", None)
+    ] == ["invalid_url"] * 3
 
 
 def test_methods_and_unknown_routes(service, site):
     refused = service.http.post("/v1/markdown")
-    assert (refused.status_code, refused.json(), refused.headers["allow"]) == (405, {"error": "method_not_allowed"}, "GET, HEAD")
+    assert (refused.status_code, refused.json(), refused.headers["allow"]) == (
+        405,
+        {"error": "method_not_allowed"},
+        "GET, HEAD",
+    )
     head = service.http.head("/v1/markdown", params={"url": site.serve("/", html_page())})
     assert (head.status_code, head.content) == (200, b"")
     assert service.http.get("/v2").json()["error"] == "not_found"
 
 
-@pytest.mark.parametrize("headers", [{"Host": "rebound.example"}, {"Origin": "https://other.example"}, {"Sec-Fetch-Site": "cross-site"}])
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "rebound.example"},
+        {"Origin": "https://other.example"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ],
+)
 def test_a_web_page_cannot_use_a_loopback_service(service, site, headers):
     response = service.read(site.serve("/", html_page()), headers)
     assert (response.status_code, site.connections) == (403, 0)
@@ -110,7 +151,13 @@ def test_a_web_page_cannot_use_a_loopback_service(service, site, headers):
 
 def test_the_site_sees_nothing_of_the_caller_and_the_log_nothing_of_the_url(serve, site):
     service = serve(PUBLIC_URL="https://read.example")
-    headers = {"Cookie": "a=secret", "Authorization": "Bearer secret", "Referer": "secret", "Host": "read.example", **forwarded("1.1.1.1")}
+    headers = {
+        "Cookie": "a=secret",
+        "Authorization": "Bearer secret",
+        "Referer": "secret",
+        "Host": "read.example",
+        **forwarded("1.1.1.1"),
+    }
     for path in ("/private-path", "/private-missing"):
         site.serve("/private-path", html_page())
         service.read(site.origin + path, headers)
@@ -121,7 +168,9 @@ def test_the_site_sees_nothing_of_the_caller_and_the_log_nothing_of_the_url(serv
 
 def test_long_markdown_is_cut_between_blocks_and_can_be_continued(serve, site):
     service = serve(max_markdown_bytes=1024)
-    body = service.read(site.serve("/", markdown(LONG, headers={"Cache-Control": "no-store"}))).json()
+    body = service.read(
+        site.serve("/", markdown(LONG, headers={"Cache-Control": "no-store"}))
+    ).json()
     assert body["truncated"]
     assert re.search(r"Number\d+\.$", body["markdown"])
     texts = [body["markdown"]]
@@ -172,10 +221,21 @@ def test_keys_guard_pages_and_metrics_and_each_has_its_limit(serve, site, servic
     def status(path, key):
         return keyed.read(site.origin + path, {"Authorization": f"Bearer {key}"}).status_code
 
-    assert [status("/a", "wrong"), status("/a", "first"), status("/b", "first"), status("/b", "second")] == [401, 200, 429, 200]
-    assert [keyed.http.get(path).status_code for path in ("/health", "/", "/metrics", "/preview", "/mcp")] == [200, 200, 401, 401, 401]
+    assert [
+        status("/a", "wrong"),
+        status("/a", "first"),
+        status("/b", "first"),
+        status("/b", "second"),
+    ] == [401, 200, 429, 200]
+    assert [
+        keyed.http.get(path).status_code
+        for path in ("/health", "/", "/metrics", "/preview", "/mcp")
+    ] == [200, 200, 401, 401, 401]
     metrics = keyed.http.get("/metrics", headers={"Authorization": "Bearer first"}).text
-    assert 'plainpage_requests_total{error="rate_limited",route="/v1/markdown",status="429"} 1.0' in metrics
+    assert (
+        'plainpage_requests_total{error="rate_limited",route="/v1/markdown",status="429"} 1.0'
+        in metrics
+    )
     assert service.http.get("/metrics").status_code == 200
 
 
@@ -184,11 +244,17 @@ def test_one_client_cannot_fill_the_service(serve, site):
     site.serve("*", lambda request: release.wait(10) and html_page())
     with ThreadPoolExecutor(2) as pool:
         waiting = []
-        for count, (client, refused) in enumerate((("1.1.1.1", "1.1.1.1"), ("2.2.2.2", "3.3.3.3")), 1):
+        for count, (client, refused) in enumerate(
+            (("1.1.1.1", "1.1.1.1"), ("2.2.2.2", "3.3.3.3")), 1
+        ):
             waiting.append(pool.submit(service.read, f"{site.origin}/{client}", forwarded(client)))
             eventually(lambda count=count: len(site.requests) == count)
             busy = service.read(site.origin + "/more", forwarded(refused))
-            assert (busy.status_code, busy.json()["error"], busy.headers["retry-after"]) == (503, "busy", "1")
+            assert (busy.status_code, busy.json()["error"], busy.headers["retry-after"]) == (
+                503,
+                "busy",
+                "1",
+            )
         release.set()
     assert [future.result().status_code for future in waiting] == [200, 200]
     assert busy.headers["x-ratelimit-remaining"] == "30"
@@ -196,7 +262,9 @@ def test_one_client_cannot_fill_the_service(serve, site):
 
 def test_a_page_that_exhausts_a_worker_costs_only_itself(serve, site):
     service = serve(worker_heap_mb=128, max_bytes=8_000_000)
-    assert service.http.post("/v1/convert", content="<p>x" * 1_500_000).json()["error"] == "too_large"
+    assert (
+        service.http.post("/v1/convert", content="<p>x" * 1_500_000).json()["error"] == "too_large"
+    )
     assert service.http.post("/v1/convert", content=b"x" * 8_000_001).status_code == 413
     assert service.read(site.serve("/", html_page())).status_code == 200
     (worker,) = service.workers
@@ -209,7 +277,9 @@ def test_sigterm_finishes_requests_and_leaves_no_process(serve, site):
     service, release = serve(), threading.Event()
     workers = service.workers
     with ThreadPoolExecutor(1) as pool:
-        answer = pool.submit(service.read, site.serve("/", lambda request: release.wait(10) and html_page()))
+        answer = pool.submit(
+            service.read, site.serve("/", lambda request: release.wait(10) and html_page())
+        )
         eventually(lambda: site.requests)
         for process in (service.process, *workers):
             process.send_signal(signal.SIGTERM)
@@ -233,7 +303,13 @@ def test_replicas_share_through_redis_and_survive_its_absence(serve, site, redis
     assert two.read(None, cursor=cursor).status_code == 200
     assert site.paths == ["/a", "/b"]
     redis.stop()
-    assert statuses((one, "/c"), (one, "/c"), (one, "/d"), (one, "/e"), (two, "/e")) == [200, 200, 200, 429, 200]
+    assert statuses((one, "/c"), (one, "/c"), (one, "/d"), (one, "/e"), (two, "/e")) == [
+        200,
+        200,
+        200,
+        429,
+        200,
+    ]
     assert (one.http.get("/health").json()["status"], site.paths.count("/c")) == ("degraded", 1)
     redis.start()
     eventually(lambda: all(r.http.get("/health").json()["status"] == "ok" for r in (one, two)))
@@ -243,7 +319,13 @@ def test_replicas_share_through_redis_and_survive_its_absence(serve, site, redis
 
 @pytest.mark.parametrize(
     ("variable", "value"),
-    [("MARKDOWN_TRUST_PROXY", "true"), ("MARKDOWN_MAX_BYTES", "12"), ("PORT", "http"), ("PUBLIC_URL", "https://u:secret@a.example"), ("MARKDOWN_HEADERS", '{"https://a.example": {"Cookie": "secret"}}')],
+    [
+        ("MARKDOWN_TRUST_PROXY", "true"),
+        ("MARKDOWN_MAX_BYTES", "12"),
+        ("PORT", "http"),
+        ("PUBLIC_URL", "https://u:secret@a.example"),
+        ("MARKDOWN_HEADERS", '{"https://a.example": {"Cookie": "secret"}}'),
+    ],
 )
 def test_a_bad_setting_stops_the_start(variable, value):
     message = failed_start(**{variable: value})

@@ -22,7 +22,9 @@ async def shared(request):
 
 
 def shelf(shared, **bounds):
-    return Shelf("test", Bounds(**{"lifetime_ms": 60_000, "entries": 3, "size": 100} | bounds), BYTES, shared)
+    return Shelf(
+        "test", Bounds(**{"lifetime_ms": 60_000, "entries": 3, "size": 100} | bounds), BYTES, shared
+    )
 
 
 async def kept(shelf, keys):
@@ -41,7 +43,9 @@ async def test_the_oldest_make_room_by_count_and_by_size(shared):
 
 async def test_holds_yield_only_to_their_own_owner_or_to_time(shared):
     holds = shelf(shared, evicts=False, per_owner=2, lifetime_ms=500)
-    assert [await holds.put(key, b"x", owner) for key, owner in zip("abcde", "12223", strict=True)] == [True] * 4 + [False]
+    assert [
+        await holds.put(key, b"x", owner) for key, owner in zip("abcde", "12223", strict=True)
+    ] == [True] * 4 + [False]
     assert await kept(holds, "abcde") == "acd"
     await holds.delete("d")
     assert await holds.put("f", b"x", "2")
@@ -53,7 +57,9 @@ async def test_holds_yield_only_to_their_own_owner_or_to_time(shared):
 
 async def test_only_one_of_many_takes_a_key(shared):
     locks = shelf(shared)
-    assert sum(await asyncio.gather(*(locks.put("a", b"1", replace=False) for _ in range(150)))) == 1
+    assert (
+        sum(await asyncio.gather(*(locks.put("a", b"1", replace=False) for _ in range(150)))) == 1
+    )
 
 
 async def test_the_rate_limit_admits_exactly_its_number(shared, monkeypatch):

@@ -67,14 +67,24 @@ def test_query_gives_passages_under_their_headings_with_gaps_marked(manual):
     assert found.markdown == (
         f"[…]\n\n## [The logger › Care]({URL}#:~:text=Care)\n\nReplacing the battery needs a small screwdriver.\n\n[…]"
     )
-    assert [passage.headings for passage in query(manual, "漏斗の掃除は？").passages] == [("雨量計",)]
+    assert [passage.headings for passage in query(manual, "漏斗の掃除は？").passages] == [
+        ("雨量計",)
+    ]
     assert query(manual, "zeppelin").markdown == ""
 
 
 def test_chunk_ids_survive_an_edit_elsewhere(manual):
     before = chunks(manual)
-    after = chunks(plainpage.convert(MANUAL.replace("each spring", "twice a year"), URL, whole_page=True))
-    assert [a.id == b.id for a, b in zip(before, after, strict=True)] == [True, True, False, True, True]
+    after = chunks(
+        plainpage.convert(MANUAL.replace("each spring", "twice a year"), URL, whole_page=True)
+    )
+    assert [a.id == b.id for a, b in zip(before, after, strict=True)] == [
+        True,
+        True,
+        False,
+        True,
+        True,
+    ]
     assert before[3].headings == ("The logger", "Care")
     assert manual.markdown[before[3].start : before[3].end].strip() == before[3].markdown
 
@@ -88,12 +98,24 @@ def test_a_cursor_is_refused_for_a_changed_page(manual):
 
 def test_a_split_table_repeats_its_header_and_a_split_fence_is_closed():
     table = "| A | B |\n| --- | --- |\n" + "| rain | wind |\n" * 40
-    assert all(p.markdown.startswith("| A | B |\n| --- | --- |\n| rain") for p in parts_of(page_of(table), 60))
+    assert all(
+        p.markdown.startswith("| A | B |\n| --- | --- |\n| rain")
+        for p in parts_of(page_of(table), 60)
+    )
     for piece in parts_of(page_of("````py\n" + "  x = 1\n" * 80 + "````"), 60):
         assert re.fullmatch(r"````py\n(  x = 1\n)+````", piece.markdown)
 
 
-@pytest.mark.parametrize("text", ["x" * 3000, "雨" * 900, "```\n" + "y" * 2000 + "\n```", "[a](" + "b" * 900 + ")", "> " * 300 + "deep"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x" * 3000,
+        "雨" * 900,
+        "```\n" + "y" * 2000 + "\n```",
+        "[a](" + "b" * 900 + ")",
+        "> " * 300 + "deep",
+    ],
+)
 @pytest.mark.parametrize("budget", [1, 40])
 def test_text_with_no_good_cut_is_still_bounded_and_whole(text, budget):
     parts = parts_of(page_of(text), budget, count=len)
@@ -103,7 +125,9 @@ def test_text_with_no_good_cut_is_still_bounded_and_whole(text, budget):
 
 def test_largest():
     for low, high, limit in itertools.product(range(4), range(12), range(-1, 13)):
-        assert largest(low, high, lambda n, limit=limit: n <= limit) == max(min(limit, high), low - 1)
+        assert largest(low, high, lambda n, limit=limit: n <= limit) == max(
+            min(limit, high), low - 1
+        )
 
 
 class Author:
@@ -113,30 +137,48 @@ class Author:
         self.rng, self.numbers, self.definitions = random.Random(seed), itertools.count(), []
 
     def words(self, most):
-        return " ".join(f"{self.rng.choice('wé雨')}{next(self.numbers)}x" for _ in range(self.rng.randint(1, most)))
+        return " ".join(
+            f"{self.rng.choice('wé雨')}{next(self.numbers)}x"
+            for _ in range(self.rng.randint(1, most))
+        )
 
     def inline(self):
         label = next(self.numbers)
         kind = self.rng.randrange(9)
         if kind < 2:
-            self.definitions.append([f"[^{label}]: {self.words(3)}", f"[{label}]: https://e.com/{label}"][kind])
+            self.definitions.append(
+                [f"[^{label}]: {self.words(3)}", f"[{label}]: https://e.com/{label}"][kind]
+            )
         text = self.words(3)
-        return [f"{text}[^{label}]", f"[{text}][{label}]", f"**{text}**", f"`{text}`", *[f"{self.words(20)}."] * 5][kind]
+        return [
+            f"{text}[^{label}]",
+            f"[{text}][{label}]",
+            f"**{text}**",
+            f"`{text}`",
+            *[f"{self.words(20)}."] * 5,
+        ][kind]
 
     def block(self, depth=0):
-        count, kind = range(self.rng.choice([1, 2, 3, 14 >> depth])), self.rng.randrange(7 if depth < 2 else 5)
+        count, kind = (
+            range(self.rng.choice([1, 2, 3, 14 >> depth])),
+            self.rng.randrange(7 if depth < 2 else 5),
+        )
         if kind == 0:
             return f"## {self.words(3)}"
         if kind == 1:
             return "```py\n" + "".join(f"  {self.words(4)}\n" for _ in count) + "```"
         if kind == 2:
-            return "| A | B |\n| --- | --- |" + "".join(f"\n| {self.words(2)} | {self.inline()} |" for _ in count)
+            return "| A | B |\n| --- | --- |" + "".join(
+                f"\n| {self.words(2)} | {self.inline()} |" for _ in count
+            )
         if kind < 5:
             return " ".join(self.inline() for _ in count)
         if kind == 5:
             return "> " + self.blocks(depth + 1).replace("\n", "\n> ")
         marker = self.rng.choice(["- ", "1. "])
-        return "\n".join(marker + self.blocks(depth + 1).replace("\n", "\n" + " " * len(marker)) for _ in count)
+        return "\n".join(
+            marker + self.blocks(depth + 1).replace("\n", "\n" + " " * len(marker)) for _ in count
+        )
 
     def blocks(self, depth):
         return "\n\n".join(self.block(depth) for _ in range(self.rng.randint(1, 2 if depth else 8)))
@@ -147,13 +189,17 @@ class Author:
 
 def rendered_words(markdown):
     """Each word with the elements around it, and every sign that was not read as markup."""
-    html = cmarkgfm.markdown_to_html_with_extensions(markdown, cmarkgfm.Options.CMARK_OPT_FOOTNOTES, ["table"])
+    html = cmarkgfm.markdown_to_html_with_extensions(
+        markdown, cmarkgfm.Options.CMARK_OPT_FOOTNOTES, ["table"]
+    )
     words = []
     for node in LexborHTMLParser(html).body.traverse(include_text=True):
         if node.tag == "-text":
             path, parent = [], node.parent
             while parent.tag != "body":
-                path += [parent.tag] * (parent.tag != "p") + [parent.attributes.get("href")] * (parent.tag == "a")
+                path += [parent.tag] * (parent.tag != "p") + [parent.attributes.get("href")] * (
+                    parent.tag == "a"
+                )
                 parent = parent.parent
             words += [(word, *path) for word in re.findall(r"\w\d+x|[][`*|#>]", node.text_content)]
     return sorted(words)

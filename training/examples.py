@@ -52,7 +52,7 @@ def examples_of(record: dict) -> list[Example]:
         examples.append(replace(real, kind="varied", features=measure(layout, page.hints)))
     sentences = _SENTENCE.findall(record.get("text", ""))
     if len(sentences) >= 30:
-        examples += [_made(Kit(rng, sentences), real) for _ in range(MADE_PER_PAGE)]
+        examples += filter(None, (_made(Kit(rng, sentences), real) for _ in range(MADE_PER_PAGE)))
     return examples
 
 
@@ -75,16 +75,14 @@ def _labelled(page: Survey, record: dict) -> Example | None:
     )
 
 
-def _made(kit: Kit, lender: Example) -> Example:
+def _made(kit: Kit, lender: Example) -> Example | None:
     html = content.page(kit)
     marked = survey(html, None, Options()).layout.blocks
     found = np.array([_is_marked(block) for block in marked], np.float32)
-    url = (
-        kit.pick("|https://example.com/|https://example.com/docs/page|https://example.com/a")
-        or None
-    )
-    page = survey(html.replace(CONTENT, ""), url, Options())
+    page = survey(html.replace(CONTENT, ""), None, Options())
     layout, words = page.layout, _word_counts(page.layout)
+    if len(found) != len(words):
+        return None  # The marks themselves tipped one of the rules that go by length.
     if kit.chance(0.15):
         layout = variations.in_script(layout, kit.rng.choice(list(variations.SCRIPTS)))
     reference = max(int((found * words).sum()), 1)

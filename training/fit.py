@@ -20,7 +20,7 @@ class Recipe:
     width: int = 24
     # A word must occur on this many sites, which keeps any one site's own names out of the model.
     least_sites: int = 20
-    epochs: int = 10
+    epochs: int = 9
     batch: int = 8
     rate: float = 6e-3
     decay: float = 0.3
@@ -34,6 +34,7 @@ class Recipe:
     entropy: float = 0.4
     snippet_weight: float = 1.5
     positive: float = 2.0
+    agreement: float = 3.0
 
 
 def vocabulary_of(examples: list[Example], least_sites: int) -> Vocabulary:
@@ -156,6 +157,13 @@ def loss_of(logits: torch.Tensor, examples: list[Example], recipe: Recipe) -> to
     ).mean()
 
 
+def disagreement(first: torch.Tensor, second: torch.Tensor, batch: list[Example]) -> torch.Tensor:
+    """Two readings of a page, with different words forgotten, should score alike."""
+    sizes = [np.sqrt(example.words + 1) for example in batch]
+    weights = torch.from_numpy(np.concatenate([size / size.sum() for size in sizes]))
+    return (weights * (first.sigmoid() - second.sigmoid()) ** 2).sum() / len(batch)
+
+
 def fit(examples: list[Example], recipe: Recipe) -> dict[str, np.ndarray]:
     torch.set_num_threads(1)
     torch.manual_seed(recipe.seed)
@@ -169,18 +177,23 @@ def fit(examples: list[Example], recipe: Recipe) -> dict[str, np.ndarray]:
     optimiser = torch.optim.AdamW(weights.values(), weight_decay=recipe.decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.rate, steps, pct_start=0.1)
     ops = operations(recipe.dropout)
+
+    def noisy_logits(batch: list[Example], words: list[np.ndarray]) -> torch.Tensor:
+        pages = [
+            (example.features.graph, forget_words(example, own, recipe, random))
+            for example, own in zip(batch, words, strict=True)
+        ]
+        return network.block_logits(weights, *join_pages(pages), ops)
+
     for _ in range(recipe.epochs):
         order = random.permutation(len(examples))
         for start in range(0, len(order), recipe.batch):
-            batch = order[start : start + recipe.batch]
-            pages = [
-                (examples[i].features.graph, forget_words(examples[i], rows[i], recipe, random))
-                for i in batch
-            ]
-            graph, bags = join_pages(pages)
-            logits = network.block_logits(weights, graph, bags, ops)
+            batch = [examples[i] for i in order[start : start + recipe.batch]]
+            words = [rows[i] for i in order[start : start + recipe.batch]]
+            first, second = (noisy_logits(batch, words) for _ in range(2))
+            loss = (loss_of(first, batch, recipe) + loss_of(second, batch, recipe)) / 2
             optimiser.zero_grad()
-            loss_of(logits, [examples[i] for i in batch], recipe).backward()
+            (loss + recipe.agreement * disagreement(first, second, batch)).backward()
             torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
             optimiser.step()
             schedule.step()

@@ -43,9 +43,9 @@ def escape_inline(text: str, *, alone: bool, brackets: bool) -> str:
             if before.isalnum() and after.isalnum():
                 return sign
             return "\\_" * len(sign)
-        if sign == "[" and not brackets and text[end : end + 1] not in ("^", "\0"):
+        if sign == "[" and not brackets and text[end : end + 9].lstrip("\0")[:1] not in ("^", ""):
             return sign
-        if sign == "]" and not brackets and text[end : end + 1] not in ("(", "\0"):
+        if sign == "]" and not brackets and text[end : end + 9].lstrip("\0")[:1] != "(":
             return sign
         return "\\" + sign
 

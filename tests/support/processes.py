@@ -30,7 +30,9 @@ def environment(variables):
 
 
 def failed_start(**variables):
-    done = subprocess.run(SERVE, env=environment(variables), capture_output=True, text=True, timeout=60, check=False)
+    done = subprocess.run(
+        SERVE, env=environment(variables), capture_output=True, text=True, timeout=60, check=False
+    )
     assert (done.returncode, done.stdout) == (1, "")
     return done.stderr.splitlines()[-1]
 
@@ -38,7 +40,9 @@ def failed_start(**variables):
 class Running:
     def __init__(self, command=SERVE, **variables):
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
-        self.process = subprocess.Popen(command, env=environment(variables), stdout=subprocess.PIPE, stderr=self._log, text=True)
+        self.process = subprocess.Popen(
+            command, env=environment(variables), stdout=subprocess.PIPE, stderr=self._log, text=True
+        )
         self.ready_line = self.process.stdout.readline().strip()
         assert self.ready_line, self.log
         self.origin = self.ready_line.split()[3]

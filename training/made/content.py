@@ -58,6 +58,7 @@ def structure(kit: Kit) -> str:
             f"<figure>{kit.image(C)}<figcaption>{C}{kit.phrase(3, 12)}</figcaption></figure>",
             f"<p>{kit.image(C)}</p>",
             f"<blockquote>{paragraph(kit)}{source}</blockquote>",
+            "".join(f"<div>{C}{kit.phrase(1, 3)}</div>" for _ in kit.some(1, 3)),
             f"<dl>{''.join(terms)}</dl>",
             f"<details><summary>{C}{kit.phrase()}</summary>{paragraph(kit)}</details>",
             kit.tag(
@@ -291,7 +292,21 @@ def notice(kit: Kit) -> str:
     )
 
 
+def contact(kit: Kit) -> str:
+    lines = [
+        f"<address>{C}{kit.rng.randint(1, 99)} {kit.phrase(1, 2)}<br>{kit.phrase(1, 1)}</address>",
+        f"<p>{kit.link(f'{C}{kit.handle()}@example.com')}</p>",
+        f"<p>{C}{kit.pick('Phone:|Tel.|Call')} {kit.rng.randint(10**8, 10**9)}</p>",
+        *(f"<p><b>{C}{kit.phrase(1, 2)}:</b> {kit.phrase(1, 3)}</p>" for _ in kit.some(0, 3)),
+    ]
+    kit.rng.shuffle(lines)
+    return paragraph(kit) + kit.tag(
+        "div|section", "details|contact|info", *lines[: kit.rng.randint(2, 5)]
+    )
+
+
 KINDS = {
+    contact: 0.7,
     article: 7,
     manual: 3,
     reference: 1.5,
@@ -302,7 +317,7 @@ KINDS = {
     plans: 1,
     releases: 1,
     questions: 0.7,
-    notice: 2,
+    notice: 2.5,
 }
 
 

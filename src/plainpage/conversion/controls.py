@@ -3,11 +3,11 @@
 import re
 from typing import Final
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from plainpage.conversion.layout import FrameKind
 
-STANDALONE: Final = frozenset({"button", "label", "time"})
+STANDALONE: Final = frozenset({"button", "kbd", "label", "time"})
 """Inline elements that never end in the middle of a word."""
 
 _PERMALINK_MARKS: Final = frozenset(
@@ -17,6 +17,7 @@ _PERMALINK_WORDS: Final = re.compile(r"permalink|anchor|link to |direct link|sec
 _OWN_LINE: Final = re.compile(
     r"(?:^|\s)(?:d-)?(?:block|flex|grid|inline-flex|badge|chip|pill)(?:\s|$)"
 )
+_IN_CELLS: Final = re.compile(r"(?:^|[\s:])(?:d-|inline-)?(?:flex|grid)(?:[\s;]|$)")
 _CONTROL_WORDS: Final = re.compile(
     r"\W*(?:copy|copied|share|close|menu|more|edit|reply|save|print|(?:show|read|see|view) "
     r"(?:more|less|all))\b[\w ]{0,14}\W*$",
@@ -41,13 +42,12 @@ def button_is_content(button: Element, frame: FrameKind, after_text: bool) -> bo
     text = button.text.strip()
     if not text:
         return button.select_one("img[alt]:not([alt=''])") is not None
+    if after_text and is_mid_sentence(button):
+        return True
     if _CONTROL_WORDS.match(text):
         return False
     if frame in ("heading", "cell") or text.endswith(("?", "\uff1f")) or len(text) > 60:
         return True
-    following = button.next_sibling
-    if after_text and following is not None and not isinstance(following, Element):
-        return bool(following.text.strip())
     if button.attr("aria-haspopup") not in (None, "false"):
         return False
     return button.matches(
@@ -56,27 +56,33 @@ def button_is_content(button: Element, frame: FrameKind, after_text: bool) -> bo
     )
 
 
-def stands_apart(before: str, element: Element) -> bool:
-    """Whether an element, written hard against a named one, is shown apart from it.
+def is_mid_sentence(control: Element) -> bool:
+    following = control.next_sibling
+    return isinstance(following, Text) and not following.data.isspace()
+
+
+def stands_apart(before: str, element: Element, named: bool) -> bool:
+    """Whether an element, written hard against another, is shown apart from it.
 
     Style sheets lay such neighbours out as cells or lines, and templates leave no space between
-    them. Editors split words too, but seldom where the case changes.
+    them. Editors split words too, but seldom with `named` elements where the case changes.
     """
     left, right = before[-1], next(element.strings, " ")[:1]
     if left.isspace() or not right or right.isspace():
         return False
-    if (left.islower() or left in ":!?)%") and (right.isupper() or right.isdigit()):
+    if named and (left.islower() or left in ":!?)%") and (right.isupper() or right.isdigit()):
         return True
-    if left.isdigit() and right.isupper():
+    if named and left.isdigit() and right.isupper():
         return True
-    if right in "$€£¥" or element.tag in STANDALONE:
+    if (named and right in "$€£¥") or element.tag in STANDALONE:
         return left.isalnum()
-    if not (right.isalnum() and (left.isalnum() or left in ".,")):
+    if not (right.isalnum() and (left.isalnum() or left in ".,:")):
         return False
     previous, parent = element.previous_sibling, element.parent
     if element.tag == "a" and isinstance(previous, Element) and previous.tag == "a":
         return previous.attr("href") != element.attr("href")
-    parent_names = parent.attr("class") or "" if isinstance(parent, Element) else ""
-    return len(before) > 1 and bool(
-        _OWN_LINE.search(element.attr("class") or "") or "flex" in parent_names.split()
-    )
+    # Single letters in a row are one word, set up for an animation.
+    if len(before) == 1 and left.isalpha():
+        return False
+    around = f"{parent.attr('class')} {parent.attr('style')}" if isinstance(parent, Element) else ""
+    return bool(_OWN_LINE.search(element.attr("class") or "") or _IN_CELLS.search(around))

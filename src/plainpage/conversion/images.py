@@ -39,10 +39,10 @@ def read_image(element: Element) -> Image | Formula | str | None:
     """What an <img> shows: a picture, a formula, an emoji's text, or nothing."""
     alt = element.attr("alt") or ""
     source = element.attr("src") or ""
-    if alt:
+    if alt or "latex" in source:
         names = element.attr("class") or ""
         if "emoji" in names or "smil" in names:
-            return alt
+            return alt or None
         if formula := formula_in_image(alt, source, names):
             return formula
     address = _lazy_source(element) or _real(source) or _from_source_sets(element)
@@ -56,7 +56,7 @@ def read_player(element: Element) -> Player | None:
     if element.tag == "iframe":
         if not source or not _PLAYER.search(source):
             return None
-    elif element.attr("controls") is None:
+    elif element.attr("controls") is None and element.matches("[autoplay], [loop], [muted]"):
         return None  # A backdrop, which a reader cannot play.
     elif not source and (inner := element.select_one("source[src]")):
         source = _real(inner.attr("src"))
@@ -73,7 +73,7 @@ def _real(address: str | None) -> str | None:
 def _lazy_source(element: Element) -> str | None:
     for name in _LAZY_SOURCES:
         if (value := element.attr(name)) and ("/" in value or "." in value) and _real(value):
-            return value
+            return value.replace("{width}", "1080")  # A template that a script would fill in.
     return None
 
 

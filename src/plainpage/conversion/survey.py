@@ -10,7 +10,7 @@ from plainpage.conversion.extract.features import Hints
 from plainpage.conversion.extract.headline import Headline, find_headline
 from plainpage.conversion.layout import Block, Layout
 from plainpage.conversion.repair import repair
-from plainpage.conversion.repair.chrome import remove_chrome
+from plainpage.conversion.repair.chrome import remove_chrome, remove_widgets
 from plainpage.conversion.repair.math import uses_tex_in_text
 from plainpage.conversion.repair.tree import Tree, discard
 from plainpage.conversion.walk import lay_out
@@ -33,11 +33,8 @@ class Survey:
     @property
     def hints(self) -> Hints:
         frame = self.headline.frame
-        # Folders say what kind of page this is; the last part of a path is only its subject.
-        path = (self.base or "").partition("?")[0].split("/")[3:]
-        folders = " ".join(part for part in path[:3] if len(part) < 16) if any(path) else "homepage"
-        kinds = f"{folders if self.base else ''} {self.declared.kinds}"
-        return Hints(frame.start if frame else None, self.headline.text, self.description, kinds)
+        start = frame.start if frame else None
+        return Hints(start, self.headline.text, self.description, self.declared.kinds)
 
     def around_headline(self, keep: list[bool]) -> list[Block]:
         """Where a byline and a date stand: the blocks after the headline, then a few before it."""
@@ -59,9 +56,12 @@ def survey(html: str, url: str | None, options: Options) -> Survey:
     roots = _outermost(_matches(tree, "select", options.select)) if options.select else [tree.body]
     if not roots:
         raise NoContent("The select option matched nothing. Check the selector against the page.")
-    if not options.select and not options.whole_page:
+    main_only = not options.select and not options.whole_page
+    if main_only:
         remove_chrome(tree)
     repair(tree)
+    if main_only:
+        remove_widgets(tree)
     layout = lay_out(tree, [root for root in roots if root is tree.body or _is_shown(tree, root)])
     site = metadata.site_name(declared)
     sites = [site, *metadata.host_names(url)] if site else metadata.host_names(url)

@@ -76,13 +76,14 @@ _ROLES: Final = {
         _BLOCK: "address article aside body caption center dd details dialog div dl fieldset "
         "figcaption figure footer form header hgroup html main nav p search section",
         _FRAMED: " ".join(_FRAMES) + " dt summary legend",
-        _SPECIAL: f"audio br button hr iframe img input listing plaintext pre q rt video xmp {ATOM_TAG}",
-        _IGNORED: "canvas datalist embed head link map meta noembed noframes rp script select "
-        f"source style svg template textarea title track wbr {GONE_TAG}",
+        _SPECIAL: f"amp-img audio br button hr iframe img input listing plaintext pre q rt select textarea video xmp {ATOM_TAG}",
+        _IGNORED: "canvas clipboard-copy datalist embed head link map meta noembed noframes rp script "
+        f"source style svg template title track wbr {GONE_TAG}",
     }.items()
     for tag in tags.split()
 }
 _BREAK: Final = LineBreak()
+_NO_MARKS: Final[list[Mark]] = []
 
 
 def lay_out(tree: Tree, roots: list[Element]) -> Layout:
@@ -117,7 +118,8 @@ class _Walker:
         self.boxes = self.layout.boxes
         self.style: int = 0
         self.orphans: list[int] = []
-        self.seam = False  # Whether a named inline element has just ended.
+        self.seam = False  # Whether an inline element has just ended,
+        self.named_seam = False  # and whether that had a name.
         # The block under way.
         self.parts: list[str] = []
         self.marks: list[Mark] = []
@@ -146,13 +148,13 @@ class _Walker:
                 self.leave(opened)
 
     def read_text(self, text: str) -> None:
-        if self.parts or not text.isspace():
+        if text and (self.parts or not text.isspace()):
             if self.style != self.marked_style:
                 self.mark_style()
             if self.style >> LINK_SHIFT:
                 self.linked += len(text.strip())
             self.parts.append(text)
-            self.seam = False
+            self.seam = self.named_seam = False
 
     def enter(self, element: Element, siblings: Iterator[Node]) -> _Open | None:
         """None if its children are not to be read."""
@@ -166,7 +168,9 @@ class _Walker:
                 self.end_block()
         elif self.seam and self.parts:
             self.seam = False
-            if not self.style & CODE and controls.stands_apart(self.parts[-1], element):
+            if not self.style & CODE and controls.stands_apart(
+                self.parts[-1], element, self.named_seam
+            ):
                 self.parts.append(" ")
         opened = _Open(siblings, element, tag, role, self)
         if role == _ANCHOR:
@@ -190,8 +194,9 @@ class _Walker:
             self.add_box(opened.start, f"<{opened.tag} {names} ")
         elif self.parts:
             names = self.tree.names.get(opened.element, "")
+            self.seam = True
             if names or role == _ANCHOR or opened.tag in controls.STANDALONE:
-                self.seam = True
+                self.named_seam = True
             if len(self.names) < _MOST_INLINE_NAMES:
                 self.names = f"{self.names}<{opened.tag} {names} "
 
@@ -217,7 +222,7 @@ class _Walker:
             return
         blocks, boxes = self.blocks, self.boxes
         index = len(blocks)
-        block = Block(index, "".join(self.parts), self.marks, self.linked, code)
+        block = Block(index, "".join(self.parts), self.marks or _NO_MARKS, self.linked, code)
         blocks.append(block)
         self.frame.children.append(block)
         self.orphans.append(len(boxes.starts))
@@ -226,7 +231,8 @@ class _Walker:
         boxes.parents.append(len(boxes.parents))
         boxes.names.append(self.names)
         self.parts.clear()
-        self.marks = []
+        if self.marks:
+            self.marks = []
         self.marked_style = self.linked = 0
         self.names = ""
 
@@ -286,15 +292,14 @@ class _Walker:
 
     def read_special(self, element: Element, tag: str) -> bool:
         """Read an element that has its own way; False leaves its children to the walk."""
-        if tag == "img":
+        if tag in ("img", "amp-img"):
             self.read_image(element)
         elif tag == "br":
             self.read_break()
         elif tag == "button":
             return not controls.button_is_content(element, self.frame.kind, bool(self.parts))
-        elif tag == "input":
-            if element.attr("type") == "checkbox" and self.frame.kind == "item" and not self.parts:
-                self.frame.ticked = element.attr("checked") is not None
+        elif tag in ("input", "select", "textarea"):
+            self.read_field(element, tag)
         elif tag == ATOM_TAG:
             self.read_atom(self.tree.atoms[element])
         elif tag == "hr":
@@ -312,6 +317,20 @@ class _Walker:
             self.read_code(element)
         return True
 
+    def read_field(self, field: Element, tag: str) -> None:
+        """A form's fields are controls, unless they show something to be read or copied."""
+        if field.attr("type") == "checkbox":
+            if self.frame.kind == "item" and not self.parts:
+                self.frame.ticked = field.attr("checked") is not None
+        elif tag == "select":
+            if self.parts and controls.is_mid_sentence(field):
+                option = field.select_one("[selected]") or field.select_one("option")
+                self.read_text(option.text if option else "")
+        elif field.attr("readonly") is not None and tag == "textarea":
+            self.read_code(field)
+        elif field.attr("readonly") is not None and field.attr("type") in (None, "text", "url"):
+            self.read_text(f" {field.attr('value', '')} ")
+
     def read_image(self, element: Element) -> None:
         image = read_image(element)
         if isinstance(image, str):
@@ -328,6 +347,7 @@ class _Walker:
         if after_break and self.parts[-2 if self.parts[-1].isspace() else -1] == MARK:
             self.end_block()
         else:
+            self.parts.append(" ")  # For whoever reads the text without its marks.
             self.add_atom(_BREAK)
 
     def read_atom(self, atom: Atom) -> None:

@@ -5,6 +5,7 @@ import json
 import sys
 import time
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from plainpage.net.client import Response, Revalidation
@@ -60,10 +61,11 @@ class PageCache:
         )
         self._shelf = Shelf("pages", bounds, Codec(_dump, _load, lambda e: weight(e.page)), shared)
         self._policy = f"{VERSION} {settings.policy}"
+        self.key = lru_cache(256)(self._key)
 
-    def key(self, url: URL, options: Options) -> str:
+    def _key(self, url: URL, options: Options) -> str:
         """The options settle the Accept header; the policy has every other one."""
-        same_page = replace(options, fresh=False) if options.fresh else options
+        same_page = replace(options, fresh=False)
         return hashlib.sha256(f"{self._policy} {same_page!r} {url.resource}".encode()).hexdigest()
 
     async def get(self, key: str) -> Entry | None:

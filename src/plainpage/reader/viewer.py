@@ -58,9 +58,14 @@ class Viewer:
         if page is None:
             if obtain is None:
                 raise CursorExpired("The cursor has expired. Send it again together with the url.")
-            page, name = await obtain(), secrets.token_hex(16)
-            if view == WHOLE and limit is None and UNITS["b"](page.markdown) <= self._most_bytes:
+            page = await obtain()
+            fits = (
+                page.length <= self._most_bytes // 4
+                or UNITS["b"](page.markdown) <= self._most_bytes
+            )
+            if fits and limit is None and view == WHOLE:
                 return Shown(page)
+            name = secrets.token_hex(16)
         async with admission.unmetered():
             if is_new and view.section:
                 page = await self._reader.compute(

@@ -72,7 +72,7 @@ class Workers:
     ) -> T:
         """Call a function on `size` bytes of input."""
         seconds = self._settings.convert_timeout_ms / 1000
-        heap_mb = self._settings.worker_heap_mb or 160 + 12 * size // MIB
+        heap_mb = self._settings.worker_heap_mb or max(190, 38 * size // MIB)
         try:
             async with asyncio.timeout(
                 None if admission.patient else self._settings.timeout_ms / 1000

@@ -7,7 +7,6 @@ import logging
 import time
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from plainpage.errors import ConvertFailed, ForbiddenOrigin, NotReady, PageError, Unauthorized
@@ -23,6 +22,15 @@ CHARGED = frozenset({"/v1/markdown"})
 
 _log = logging.getLogger("plainpage")
 _ALWAYS = [(b"x-content-type-options", b"nosniff"), (b"referrer-policy", b"no-referrer")]
+
+
+def _headers_of(scope: Scope) -> dict[str, str]:
+    """A repeated header's lines are joined, so that no check sees only one of them."""
+    headers: dict[str, str] = {}
+    for raw_name, raw_value in scope["headers"]:
+        name, value = raw_name.decode("latin-1"), raw_value.decode("latin-1")
+        headers[name] = f"{headers[name]},{value}" if name in headers else value
+    return headers
 
 
 class Gate:
@@ -52,7 +60,7 @@ class Gate:
             await send(message)
 
         try:
-            self._admit(scope, Headers(scope=scope))
+            self._admit(scope, _headers_of(scope))
             await self._app(scope, receive, answer)
         except Exception as error:  # noqa: BLE001  Its text could hold a URL, so it is not logged.
             if not isinstance(error, PageError):
@@ -68,7 +76,7 @@ class Gate:
         if self._service.settings.log_urls:
             _log.info("%s %r %d %.0f ms", route, scope["query_string"], status, seconds * 1000)
 
-    def _admit(self, scope: Scope, headers: Headers) -> None:
+    def _admit(self, scope: Scope, headers: dict[str, str]) -> None:
         service, path = self._service, scope["path"]
         if self._local:
             self._refuse_other_sites(headers, path)
@@ -81,13 +89,13 @@ class Gate:
         scope["state"]["pays"] = holder is None and for_sale
         scope["state"]["client"] = holder or service.addresses.client(
             (scope.get("client") or ("",))[0],
-            ",".join(headers.getlist("x-forwarded-for")),
+            headers.get("x-forwarded-for", ""),
             "forwarded" in headers or "x-real-ip" in headers,
         )
         if not service.ready:
             raise NotReady("The service is starting or stopping. Try again.", retry_after=2)
 
-    def _refuse_other_sites(self, headers: Headers, path: str) -> None:
+    def _refuse_other_sites(self, headers: dict[str, str], path: str) -> None:
         """A web page may reach a loopback port by rebinding its name, or blindly by a form."""
         host = headers.get("host", "").lower()
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
@@ -116,7 +124,7 @@ class Gate:
             headers += [
                 (b"x-ratelimit-" + n.encode(), b"%d" % v) for n, v in allowance._asdict().items()
             ]
-        if service.till and (payment := Headers(scope=scope).get("payment-signature")):
+        if service.till and (payment := _headers_of(scope).get("payment-signature")):
             # A payer who hears nothing assumes that it was charged.
             if not any(name.startswith(b"payment-re") for name, _ in start["headers"]):
                 refusal = service.till.uncharged(state.get("reason", "not_charged"), payment)

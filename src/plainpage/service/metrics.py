@@ -1,6 +1,7 @@
 """Prometheus metrics. No label holds anything that a caller wrote."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
@@ -20,11 +21,12 @@ class Metrics(Collector):
         self._seconds = Histogram(
             "plainpage_request_seconds", "Time to answer.", ["route"], registry=registry
         )
+        self._count, self._timer = cache(self._requests.labels), cache(self._seconds.labels)
         registry.register(self)
 
     def observe(self, route: str, status: int, error: str, seconds: float) -> None:
-        self._requests.labels(route, status, error).inc()
-        self._seconds.labels(route).observe(seconds)
+        self._count(route, status, error).inc()
+        self._timer(route).observe(seconds)
 
     def text(self) -> bytes:
         return generate_latest(self._registry)

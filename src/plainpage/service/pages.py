@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect
 from plainpage.access.capacity import Ticket
 from plainpage.conversion.source import Document
 from plainpage.errors import FetchTimeout, InvalidOption, InvalidURL, TooLarge
+from plainpage.options import Options
 from plainpage.page import Page
 from plainpage.service import openapi
 from plainpage.service.answers import MARKDOWN, Answer, json_response, prefers_markdown
@@ -35,7 +36,7 @@ async def read(request: Request) -> Response:
         raise InvalidURL("Name the page, as in ?url=https://example.com.")
 
     async def produce(may_fetch: bool = True) -> Answer:
-        url = parse_url(query.url) if query.url is not None and may_fetch else None
+        url = query.url if may_fetch else None
         obtain = partial(service.reader.obtain, url, query.options, ticket) if url else None
         return _answer(
             await service.viewer.show(obtain, (url, query.options), query.view, ticket), as_markdown
@@ -80,7 +81,7 @@ async def convert(request: Request) -> Response:
     query = parse_query(request.scope["query_string"])
     if query.view.cursor:
         raise InvalidOption("Follow a cursor at /v1/markdown, which needs no upload.")
-    url = None if query.url is None else parse_url(query.url).href
+    url = query.url.href if query.url else None
     ticket = service.ticket(request)
 
     async def obtain() -> Page:
@@ -118,11 +119,9 @@ async def _upload(request: Request, service: Service, ticket: Ticket) -> bytes:
 async def preview(request: Request) -> Response:
     """What the page at `/` shows."""
     service = service_of(request)
-    query = parse_query(request.scope["query_string"])
     ticket = service.ticket(request)
-    page = await service.reader.obtain(
-        parse_url(with_scheme(query.url or "")), query.options, ticket
-    )
+    url = parse_url(with_scheme(request.query_params.get("url", "")))
+    page = await service.reader.obtain(url, Options(), ticket)
     async with ticket.unmetered():
         shown = await service.reader.compute(
             preview_of,

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import Field, fields
+from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
 from plainpage.errors import InvalidOption
 from plainpage.options import Options
 from plainpage.schema import camel, from_text, json_schema
+from plainpage.urls import URL, parse_url
 from plainpage.views.request import View
 
 _FIELDS: dict[str, tuple[type, Field[Any]]] = {
@@ -20,11 +22,12 @@ _DEFAULTS = Options(), View()
 
 
 class Query(NamedTuple):
-    url: str | None
+    url: URL | None
     options: Options
     view: View
 
 
+@lru_cache(256)
 def parse_query(query: bytes) -> Query:
     given: dict[type, dict[str, Any]] = {Options: {}, View: {}}
     url = None
@@ -38,7 +41,7 @@ def parse_query(query: bytes) -> Query:
             raise InvalidOption(f"{name} is given twice.")
         seen.add(camel(name))
         if name == "url":
-            url = text
+            url = parse_url(text)
         else:
             owner, item = _FIELDS[name]
             given[owner][item.name] = from_text(item, text)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from plainpage.tokens import Counter
@@ -24,6 +25,12 @@ def largest(low: int, high: int, fits: Callable[[int], bool]) -> int:
         best, step = best + step, step * 2
     beyond = min(best + step, high + 1)
     return best + bisect_left(range(best + 1, beyond), True, key=lambda index: not fits(index))
+
+
+@lru_cache(2)
+def packer_for(structure: Structure, budget: int, count: Counter, move: bool) -> "Packer":
+    """Remembered, so that reading a page part by part weighs its definitions once."""
+    return Packer(structure, budget, count, move=move)
 
 
 class Packer:

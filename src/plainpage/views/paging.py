@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from plainpage.errors import CursorExpired, InvalidOption
 from plainpage.page import Page
 from plainpage.tokens import Counter, estimate_tokens
-from plainpage.views.packing import Packer
+from plainpage.views.packing import packer_for
 from plainpage.views.structure import structure_of
 
 DEFAULT_PART_TOKENS = 5000
@@ -93,7 +93,7 @@ def part_at(page: Page, cursor: Cursor, count: Counter | None = None, *, move: b
     if cursor.start == 0 and len(text) <= 16 * cursor.budget and measure(text) <= cursor.budget:
         return Part(text, 0, len(text), 0, None)
     structure = structure_of(text)
-    packer = Packer(structure, cursor.budget, measure, move=move)
+    packer = packer_for(structure, cursor.budget, measure, move)
     start = packer.skip(min(cursor.start, len(text)))
     if start == len(text) or not structure.blocks:
         return Part("", start, len(text), 0, None)

@@ -11,6 +11,8 @@ from plainpage.conversion.extract.structures import Scored
 from plainpage.conversion.survey import Survey
 from plainpage.options import Options
 
+# A page with more is a data set or a whole book. Its chrome is a speck, so all of it is kept.
+MOST_SCORED_BLOCKS: Final = 20_000
 # A kicker or a date may stand above a heading that still leads the page.
 _MOST_TEXT_ABOVE_THE_HEADLINE: Final = 160
 
@@ -24,7 +26,7 @@ class Choice(NamedTuple):
 
 def choose(page: Survey, options: Options) -> Choice:
     layout = page.layout
-    if options.whole_page or options.select or not layout.blocks:
+    if options.whole_page or options.select or not 0 < len(layout.blocks) <= MOST_SCORED_BLOCKS:
         count = len(layout.blocks)
         return Choice([True] * count, [1.0] * count, [len(b.text.strip()) for b in layout.blocks])
     features = measure(layout, page.hints)
@@ -39,8 +41,10 @@ def choose(page: Survey, options: Options) -> Choice:
     headline = page.headline.frame
     structures.keep_something(scored, headline)
     kinds.keep_authors_and_prices(scored, headline)
+    kinds.keep_wares(scored, headline, "product" in page.declared.kinds.lower())
     structures.follow_templates(scored)
     structures.fill_holes(scored)
+    kinds.drop_notices(scored)
     structures.keep_whole(scored)
     structures.match_headings(scored, headline)
     if options.comments:

@@ -42,7 +42,7 @@ class Hints(NamedTuple):
     title: str | None
     description: str | None
     kinds: str
-    """Words for the kind of page, from Open Graph, JSON-LD and its URL."""
+    """Words for the kind of page, from Open Graph and JSON-LD."""
 
 
 class Features(NamedTuple):
@@ -111,7 +111,9 @@ def measure(layout: Layout, hints: Hints) -> Features:
     starts, ends, parents, name_bag = np.fromiter(columns, np.intp, 4 * count).reshape(4, count)
     leaves = (ends - starts == 1).nonzero()[0]
     # The page's own summary goes last, after a bag for each block.
-    words = split_words(names, [*blocks.openings, f"{hints.title} {hints.description}".encode()])
+    words = split_words(
+        names, [*blocks.openings, f"{hints.title or ''} {hints.description or ''}".encode()]
+    )
     counts = blocks.counts(echoes(words, len(names) + len(leaves))[len(names) : -1])
     totals = np.zeros((len(counts), len(leaves) + 1))
     counts.cumsum(1, float, totals[:, 1:])

@@ -4,6 +4,7 @@ The model's labels mostly leave these out, though an agent wants them.
 """
 
 import re
+from itertools import pairwise
 from typing import Final
 
 from plainpage.conversion.extract.structures import Scored
@@ -17,6 +18,11 @@ _COMMENTS: Final = re.compile(
     r"(?<![a-z])(?:comments?|commentlist|kommentare?|disqus)(?![a-z])", re.I
 )
 _NOT_A_COMMENT: Final = re.compile(r"<form|respond|reply|action|toolbar|avatar", re.I)
+_NOTICE: Final = re.compile(
+    r"[\s\0]*(?:(?:(?:Story|Article) continues (?:below|after)[\w ]{0,20}|Advertisement|ADVERTISEMENT"
+    r"|Anzeige|Click to expand\.*)[\s\0]*$|(?P<teaser>READ MORE|Read [Mm]ore|RELATED|ALSO READ):)"
+)
+_MOST_TEXT_ABOVE_WARES: Final = 800
 _LONGEST_LINE: Final = 60
 _NEAR: Final = 8
 
@@ -25,7 +31,7 @@ def keep_authors_and_prices(page: Scored, headline: Frame | None) -> None:
     names, blocks = page.layout.boxes.names, page.layout.blocks
     posts: dict[int, int] = {}
     for index in _short_lines_near_content(page):
-        if _PRICE.search(blocks[index].text) and _DIGIT.search(blocks[index].text):
+        if _is_price(blocks[index].text):
             under_title = headline is not None and 0 <= index - headline.end < _NEAR
             page.keep[index] = under_title or _enclosing_content(page, index, 3 * _NEAR) is not None
         elif blocks[index].linked and _names_an_author(page, index):
@@ -74,6 +80,49 @@ def _enclosing_content(page: Scored, index: int, most_blocks: int) -> int | None
         ):
             return box
     return None
+
+
+def keep_wares(page: Scored, headline: Frame | None, is_product: bool) -> None:
+    """A product's own price, and on a shop's shelf the cards, though its prose looks more like content."""
+    blocks, boxes = page.layout.blocks, page.layout.boxes
+    start = headline.end if headline else 0
+    prose, prices = 0.0, list[int]()
+    for index in range(start, len(blocks)):
+        prose += page.sizes[index] if page.keep[index] else 0
+        if prose > _MOST_TEXT_ABOVE_WARES and (not prices or index > prices[-1] + 4 * _NEAR):
+            break
+        if page.sizes[index] <= _LONGEST_LINE and _is_price(blocks[index].text):
+            prices.append(index)
+    if is_product:
+        if prices and prices[0] < start + 4 * _NEAR:
+            page.keep[prices[0]] = True
+    elif headline and len(prices) >= _NEAR and not any(page.keep[index] for index in prices):
+        for index, following in pairwise([*prices, len(blocks)]):
+            card = page.parent(index)
+            while boxes.ends[card] - boxes.starts[card] < 3 and boxes.parents[card] != card:
+                card = boxes.parents[card]
+            if boxes.ends[card] - boxes.starts[card] <= 2 * _NEAR and following - index < 4 * _NEAR:
+                for part in range(boxes.starts[card], boxes.ends[card]):
+                    page.keep[part] = (
+                        page.keep[part] or part == index or blocks[part].linked > _NEAR
+                    )
+
+
+def _is_price(text: str) -> bool:
+    return _PRICE.search(text) is not None and _DIGIT.search(text) is not None
+
+
+def drop_notices(page: Scored) -> None:
+    """Lines that publishers put between paragraphs, dressed as paragraphs."""
+    for block in page.layout.blocks:
+        if page.keep[block.index] and page.sizes[block.index] < 200 and block.code is None:
+            notice = _NOTICE.match(block.text)
+            if (
+                notice
+                and (block.linked or not notice["teaser"])
+                and "<t" not in page.layout.boxes.names[page.leaves[block.index]]
+            ):
+                page.keep[block.index] = False
 
 
 def keep_comments(page: Scored) -> None:

@@ -91,13 +91,17 @@ def fill_holes(page: Scored) -> None:
         for index in range(before + 1, after) if small or flow is not None else ():
             score, size = page.scores[index], page.sizes[index]
             in_flow = page.parent(index) == flow
-            if page.layout.blocks[index].code is not None or not size:
+            if page.layout.blocks[index].code is not None or not size or _is_player(page, index):
                 bar = 0 if in_flow or after - before <= 3 else _DOUBTFUL
             elif in_flow or (small and _is_caption(page, index)):
                 bar = SURELY_CHROME
             else:
                 bar = _DOUBTFUL if small and size <= _SHORT_LINE else KEEP_ABOVE
             page.keep[index] = score >= bar
+
+
+def _is_player(page: Scored, index: int) -> bool:
+    return page.layout.boxes.names[page.leaves[index]].startswith(("<iframe", "<video", "<audio"))
 
 
 def _is_caption(page: Scored, index: int) -> bool:

@@ -21,6 +21,9 @@ from plainpage.conversion.markdown.math import find_formulas, write_formula
 from plainpage.conversion.markdown.styles import MARKUP, Span, write_spans
 from plainpage.escaping import escape_brackets, escape_inline
 
+# These scripts have no spaces, so a line break in the source is none either.
+_UNSPACED: Final = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]"
+_BETWEEN_IDEOGRAPHS: Final = re.compile(f"\n(?<={_UNSPACED}\n)[ \t]*(?={_UNSPACED})")
 _BREAKS: Final = re.compile(r" ?\n[ \n]*")
 
 
@@ -45,6 +48,8 @@ class InlineWriter:
         text, marks = block.text, block.marks
         if "$" in text or "\\" in text:
             text, marks = find_formulas(text, marks, self._typeset)
+        if "\n" in text and not text.isascii():
+            text = _BETWEEN_IDEOGRAPHS.sub("", text)
         text = one_line(text)
         if not marks:
             return escape_inline(text, alone=alone, brackets=self._reference_links)

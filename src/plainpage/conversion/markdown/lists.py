@@ -5,11 +5,12 @@ from collections.abc import Callable
 from typing import Final
 
 from plainpage.conversion.layout import Block, Frame
+from plainpage.conversion.tables import parts
 
 _LINE_WITH_TEXT: Final = re.compile(r"\n(?=[^\n])")
 # Only these may follow a paragraph with no blank line between.
 _INTERRUPTS: Final = ("- ", "1. ")
-_ORDERED: Final = re.compile(r"\d+\. ")
+_ORDERED: Final = re.compile(r"^\d+([.)]) ", re.M)
 _BLOCK_MARKER: Final = re.compile(r"#+ |> |```|\| |- |\d+[.)] ")
 
 
@@ -30,17 +31,25 @@ def write_list(
     """`previous` is the chunk that stands before the list."""
     ordered = frame.element.tag == "ol"
     # Two numbered lists in a row would count on as one, unless their markers differ.
-    delimiter = ")" if ordered and _ORDERED.match(previous) else "."
+    delimiter = (
+        ")"
+        if ordered and _ORDERED.match(previous) and _ORDERED.findall(previous)[-1] == "."
+        else "."
+    )
     step = -1 if ordered and frame.element.attr("reversed") is not None else 1
-    number = _integer(frame.element.attr("start"), len(frame.children) if step < 0 else 1)
+    number = integer(frame.element.attr("start"), len(parts(frame, "item")) if step < 0 else 1)
+    written_number = 0
     before: list[str] = []
     items: list[_Item] = []
     for child in frame.children:
         if isinstance(child, Frame) and child.kind == "item":
-            number = _integer(child.element.attr("value"), number) if ordered else 0
+            number = integer(child.element.attr("value"), number) if ordered else 0
             if chunks := write(child.children):
                 if child.ticked is not None and not _BLOCK_MARKER.match(chunks[0]):
                     chunks[0] = ("[x] " if child.ticked else "[ ] ") + chunks[0]
+                if ordered and items and number != written_number + 1:
+                    delimiter = "." if delimiter == ")" else ")"  # A new list starts at any number.
+                written_number = number
                 items.append(_Item(f"{max(number, 0)}{delimiter} " if ordered else "- ", chunks))
             number += step
         else:  # Browsers show what stands directly in a list as part of the item before it.
@@ -61,6 +70,6 @@ def _join(chunks: list[str]) -> str:
     return "\n\n".join(chunks)
 
 
-def _integer(text: str | None, default: int) -> int:
+def integer(text: str | None, default: int) -> int:
     digits = (text or "").strip()
     return int(digits) if digits.isdecimal() and len(digits) < 9 else default

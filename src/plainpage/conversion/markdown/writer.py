@@ -13,7 +13,7 @@ from plainpage.conversion.markdown.anchors import ids_of
 from plainpage.conversion.markdown.code import code_span, fence, language_of
 from plainpage.conversion.markdown.inline import InlineWriter
 from plainpage.conversion.markdown.links import Targets
-from plainpage.conversion.markdown.lists import indent, write_list
+from plainpage.conversion.markdown.lists import indent, integer, write_list
 from plainpage.conversion.markdown.tables import write_table
 from plainpage.conversion.tables import holds_data
 from plainpage.escaping import escape_line_starts, heading_line
@@ -167,7 +167,7 @@ class _Writer:
         """A cell has one line of Markdown, so what it holds is flattened."""
         lines: list[str] = []
         alone = alone and frame.end - frame.start == 1
-        number = 0
+        number = integer(frame.element.attr("start"), 1) - 1 if frame.kind == "list" else 0
         for child in frame.children:
             if isinstance(child, Block):
                 lines += self._block_lines(child, alone) if self._keep[child.index] else []

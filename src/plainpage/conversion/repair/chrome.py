@@ -8,7 +8,9 @@ from turbohtml import Element
 
 from plainpage.conversion.repair.tree import Tree
 
-_CANDIDATES: Final = "nav, footer, dialog, input, [role], #footer"
+_CANDIDATES: Final = (
+    "nav, footer, dialog, input, [role], #footer, [id^=onetrust-], [id^=CybotCookie]"
+)
 _CHROME_ANYWHERE: Final = ("alertdialog", "menu")
 _CHROME_OUTSIDE_CONTENT: Final = frozenset(
     {"nav", "navigation", "dialog", "footer", "contentinfo", "banner"}
@@ -17,6 +19,10 @@ _AROUND_CONTENT: Final = "main, article, [role=main], blockquote, figure, li"
 # A missing end tag can let the content into any element.
 _CONTENT: Final = "h1, main, [role=main], [role=tab], p:is(article > *, p + p + p + *)"
 _SIGN_UP: Final = re.compile(r"newsletter|subscri|sign-?_?up|opt-?in\b|mailing|mc_embed", re.I)
+_WIDGETS: Final = (
+    "sharedaddy addtoany_share_save_container a2a_kit addthis_toolbox share-buttons share-bar "
+    "social-share social-sharing cookie-banner cookie-consent cookie-notice cc-window jp-relatedposts"
+).split()
 _LONGEST_SIGN_UP: Final = 600
 
 
@@ -29,9 +35,16 @@ def remove_chrome(tree: Tree) -> None:
             element.clear()
 
 
+def remove_widgets(tree: Tree) -> None:
+    """Consent and share widgets that many sites embed under the same names."""
+    for widget in tree.with_class(_WIDGETS):
+        if len(widget.text) < _LONGEST_SIGN_UP * 4 and widget.select_one(_CONTENT) is None:
+            widget.clear()
+
+
 def _is_landmark(element: Element) -> bool:
     role = element.attr("role")
-    if role in _CHROME_ANYWHERE:
+    if role in _CHROME_ANYWHERE or (element.attr("id") or "").startswith(("onetrust-", "Cybot")):
         return True
     # A manual's section on footers has that id too, but is no <div>.
     name = element.attr("id") if element.tag == "div" and not element.has_class("section") else None

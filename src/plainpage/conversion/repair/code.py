@@ -27,7 +27,8 @@ _BESIDE_CODE_CLASSES: Final = frozenset(
 )
 _INSIDE_CODE: Final = (
     "button, [role=button], .gutter, .ln, .lnt, .line-number, .linenumber, .line-num, .line-no, "
-    "[class*=lineNumber], span.line-numbers, .copy, [class*=copy-b], .code-header, .toolbar"
+    "[class*=lineNumber], span.line-numbers, .copy, [class*=copy-b], .code-header, .toolbar, "
+    "[class*=twoslash-popup]"
 )
 # Widgets that have no <pre>, or one for each line: the widget's class and its lines.
 _WIDGET_LINES: Final = {

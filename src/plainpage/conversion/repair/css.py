@@ -6,15 +6,21 @@ from typing import Final, Literal, NamedTuple
 
 from turbohtml import Element
 
-Hiding = Literal["display", "visibility", "opacity", "size", "position", "text"]
-"""How something is hidden. `text` spares images, and children that set their own size or colour."""
+Hiding = Literal["display", "visibility", "opacity", "size", "position", "text", "s", "sup", "sub"]
+"""How something is hidden. `text` spares images, and children that set their own size or colour.
+
+The last three hide nothing: they are the tags for styles that change what text means.
+"""
 
 # The end of a property's name, and the start of a value that may hide.
 _SIGNS: Final = {
     "none": ["display"],
     "hidden": ["visibility"],
     "collapse": ["visibility"],
-    "0": ["opacity", "-size", "height", "width"],
+    "super": ["-align"],
+    "sub": ["-align"],
+    "line-through": ["ation", "-line"],
+    "0": ["opacity", "-size", "font", "height", "width"],
     ".0": ["opacity", "-size"],
     "1px": ["-size", "height"],
     "transparent": ["color"],
@@ -54,7 +60,9 @@ _PIXELS: Final = {"em": 16, "rem": 16, "vw": 10, "vh": 10, "%": 5}
 _CLIPPED: Final = re.compile(r"rect\((?:\s*[01](?:px)?\s*,?){4}\)|inset\((?:50|100)%\)")
 _MOVED_AWAY: Final = re.compile(r"translate[xy]?\(-\d{4}|scale\(0\)")
 _NO_COLOUR: Final = re.compile(r"transparent|rgba\([^()]*,\s*0\)")
-_COMPOUND: Final = r"(?:[a-z][a-z0-9-]*|(?=[.#]))(?:[.#]-?[a-zA-Z_][\w-]*)*"
+_COMPOUND: Final = (
+    r"(?:[a-z][a-z0-9-]*|(?=[.#\[]))(?:[.#]-?[a-zA-Z_][\w-]*|\[(?![\w-]*cloak)[a-z][\w-]*\])*"
+)
 _PLAIN_SELECTOR: Final = re.compile(rf"{_COMPOUND}(?:(?:\s*>\s*|\s+){_COMPOUND}){{0,3}}")
 _NAME: Final = re.compile(r"[.#](?:[\w-]|\\.)+")
 _SHOWING: Final = {
@@ -86,10 +94,10 @@ def declarations(style: str) -> dict[str, str]:
 
 def hiding_in(style: str) -> Hiding | None:
     """How these declarations hide an element for good. What is about to move into view is shown."""
-    if not _MIGHT_HIDE.search(style.lower()) and "/*" not in style:
+    if not _MIGHT_HIDE.search(style.lower()) and "/*" not in style and "background" not in style:
         return None
     css = declarations(style)
-    if css.get("display") == "none":
+    if css.get("display") == "none" or css.get("content-visibility") == "hidden":
         return "display"
     animated = any(name.startswith(("transition", "animation", "will-change")) for name in css)
     if css.get("visibility") in ("hidden", "collapse") and not animated:
@@ -100,11 +108,17 @@ def hiding_in(style: str) -> Hiding | None:
         return "size"
     if _is_off_screen(css) or (_MOVED_AWAY.match(css.get("transform", "")) and not animated):
         return "position"
-    font_size = css.get("font-size", "")
+    font_size = css.get("font-size") or css.get("font", "").partition("/")[0].partition(" ")[0]
     if _pixels(font_size, 16) <= (0 if font_size.endswith("%") else 1):
         return "text"
     if _pixels(css.get("text-indent"), 0) <= -999:
         return "text"
+    if css.get("color", "?") in (css.get("background-color"), css.get("background")):
+        return None if css["color"] in ("inherit", "initial", "unset") else "text"
+    if css.get("vertical-align") in ("super", "sub"):
+        return "sup" if css["vertical-align"] == "super" else "sub"
+    if "line-through" in css.get("text-decoration", "") + css.get("text-decoration-line", ""):
+        return "s"
     painted = any(name.startswith(("background", "-webkit-", "text-shadow")) for name in css)
     return "text" if _NO_COLOUR.match(css.get("color", "")) and not painted else None
 
@@ -203,7 +217,7 @@ def _end_of_block(text: str, position: int) -> int:
 def _in_use(selector: str, classes: Container[str]) -> bool:
     # Most rules are for other pages of the site, and their last class tells so quickly.
     _, dot, last = selector.rpartition(".")
-    if dot and last not in classes and " " not in last and ">" not in last:
+    if dot and last not in classes and last.replace("-", "_").isidentifier():
         return False
     return _PLAIN_SELECTOR.fullmatch(selector) is not None and all(
         name[1:] in classes for name in _NAME.findall(selector) if name[0] == "."

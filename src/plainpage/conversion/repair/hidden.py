@@ -24,7 +24,7 @@ _NOT_TEXT: Final = frozenset(
 )
 _OPENS: Final = re.compile(
     r"(?<![a-z])(?:tabs?(?![a-z])|tab-?(?:pane|content|item)|tabbed|accord|collaps|toggle|faq|"
-    r"answer|spoiler|slide|carousel|swiper|expand|disclosure|(?:read|show|see)[-_]?more|"
+    r"answer|spoiler|slide|carousel|swiper|expand|disclosure|(?:read|show|see)?[-_]?more|"
     r"full[-_]?(?:text|desc|content))|Tab(?![a-z])|Accordion|Collaps"
 )
 _FADES_IN: Final = re.compile(
@@ -36,6 +36,7 @@ _SHOWN_ON_WIDE_SCREENS: Final = re.compile(
     r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|contents|not-sr-only)"
 )
 _LAST_NAME: Final = re.compile(r"([.#])([\w-]+)$")
+_POINTERS: Final = ("aria-controls", "data-target", "data-bs-target", "popovertarget", "commandfor")
 _KEEPS_LINE_BREAKS: Final = ("pre", "pre-wrap", "pre-line", "break-spaces")
 
 
@@ -47,6 +48,8 @@ def remove_hidden(tree: Tree) -> None:
     for element in tree.with_class(_SCREEN_READER_ONLY):
         if not _explains_an_icon(element) and not _SHOWN_ON_WIDE_SCREENS.search(_names(element)):
             judge.hide(element, "position")
+    for element in tree.with_class(["line-through"]):
+        judge.hide(element, "s")
     _apply_style_attributes(tree, judge)
     sheet = StyleSheet(tree.styles)
     for element, hiding in _hidden_by_rules(tree, sheet):
@@ -56,22 +59,33 @@ def remove_hidden(tree: Tree) -> None:
 
 def _apply_style_attributes(tree: Tree, judge: "_Judge") -> None:
     hidings: dict[str, Hiding | None] = {}
-    for element in tree.body.select("[hidden], [style]"):
+    for element in tree.body.select("[hidden], [style], [popover], dialog"):
         style = element.attr("style") or ""
         if style not in hidings:
             hidings[style] = hiding_in(style)
-        if element.attr("hidden") not in (None, "until-found"):
+        if element.attr("hidden") not in (None, "until-found") or _is_closed(element):
             judge.hide(element, "display")
         elif hiding := hidings[style]:
             judge.hide(element, hiding)
-        elif "line-through" in style and element.tag == "span":
-            element.tag = "s"
         elif "white-space" in style:
             if declarations(style).get("white-space") in _KEEPS_LINE_BREAKS:
-                _keep_line_breaks(element)
+                _keep_line_breaks(element, style)
+        elif element.tag == "span" and "display:block" in style.replace(" ", ""):
+            element.tag = "div"
 
 
-def _keep_line_breaks(element: Element) -> None:
+def _is_closed(element: Element) -> bool:
+    return element.attr("popover") is not None or (
+        element.tag == "dialog" and element.attr("open") is None
+    )
+
+
+def _keep_line_breaks(element: Element, style: str) -> None:
+    is_code = (
+        "monospace" in style if element.tag == "div" else element.tag == "code" and "block" in style
+    )
+    if is_code and element.closest("pre") is None:
+        element.tag = "pre"
     for node in list(element):
         if isinstance(node, Text) and "\n" in node.data.strip() and element.tag != "pre":
             lines = [part for line in node.data.split("\n") for part in (Element("br"), Text(line))]
@@ -132,7 +146,14 @@ class _Judge:
     def hide(self, element: Element, hiding: Hiding) -> None:
         if hiding == "text":
             _remove_inheriting_text(element)
-        elif not self._will_be_seen(element, hiding):
+        elif hiding in ("s", "sup", "sub"):
+            if element.tag == "span":
+                element.tag = hiding
+        elif self._will_be_seen(element, hiding):
+            return
+        elif element.tag in ("td", "th") and hiding != "display":
+            element.clear()  # It still takes its column.
+        else:
             discard(element)
 
     def _will_be_seen(self, element: Element, hiding: Hiding) -> bool:
@@ -176,11 +197,11 @@ class _Judge:
     def _is_controlled(self, name: str) -> bool:
         """Whether some control on the page points at this id."""
         if self._controlled is None:
-            selector = "[aria-controls], [data-target], [data-bs-target], a[href^='#']"
+            selector = ", ".join([*(f"[{attribute}]" for attribute in _POINTERS), "a[href^='#']"])
             self._controlled = {
                 target.removeprefix("#")
                 for control in self._tree.body.select(selector)
-                for attribute in ("aria-controls", "data-target", "data-bs-target", "href")
+                for attribute in (*_POINTERS, "href")
                 for target in (control.attr(attribute) or "").split()
             }
         return name in self._controlled

@@ -69,6 +69,9 @@ def formula_in_image(alt: str, source: str, classes: str) -> Formula | None:
     )
     if not is_formula and not (classes and _FORMULA_CLASS.search(classes)):
         return None
+    if not alt:
+        tex = unquote(source.partition("?")[2]) if ".latex?" in source else ""
+        return Formula(tex.replace("&space;", " "), False) if tex else None
     if is_formula and " " in alt and alt.replace(" ", "").isalpha() and alt not in unquote(source):
         return None  # A photograph of something made of latex.
     return _delimited(alt) or Formula(alt, "display" in classes or "Dsp" in classes)

@@ -132,6 +132,11 @@ def _tex(element: Element, depth: int) -> str:
         case "munder", [base, below]:
             limit = base.startswith(_TAKE_LIMITS)
             return f"{base}_{{{below}}}" if limit else f"\\underset{{{below}}}{{{base}}}"
+        case "mmultiscripts", [base, *scripts]:
+            tags = [argument.tag for argument in arguments[1:]]
+            split = tags.index("mprescripts") if "mprescripts" in tags else len(tags)
+            before = _scripts(scripts[split + 1 :])
+            return f"{'{}' * bool(before)}{before}{_grouped(base)}{_scripts(scripts[:split])}"
         case "mfenced", _:
             opening, closing = element.attr("open", "("), element.attr("close", ")")
             inside = ((element.attr("separators", ",") or "")[:1]).join(parts)
@@ -143,6 +148,10 @@ def _tex(element: Element, depth: int) -> str:
         case "mspace", _:
             return "\\,"
     return "".join(parts) if parts else element.text.strip().translate(_SYMBOLS)
+
+
+def _scripts(pairs: list[str]) -> str:
+    return "".join(f"{'_^'[i % 2]}{{{script}}}" for i, script in enumerate(pairs[:2]) if script)
 
 
 def _grouped(base: str) -> str:

@@ -1,8 +1,12 @@
-"""Give elements the tag that their ARIA role or their generator's class stands for."""
+"""Give elements the tag or the text that their role, their class or their icon stands for."""
 
+import re
+from contextlib import suppress
 from typing import Final
 
-from plainpage.conversion.repair.tree import Tree
+from turbohtml import Element, Text
+
+from plainpage.conversion.repair.tree import Tree, parent_element
 
 _TABLE_PARTS: Final = {
     "rowgroup": "tbody",
@@ -20,18 +24,67 @@ _CALLOUT_TITLES: Final = frozenset(
 )
 
 
+_LONGEST_LABEL: Final = 30
+_ICONS: Final = "svg, i, input[type=checkbox], [role=img], [class*=icon]"
+_TICK: Final = re.compile(r"(?<![a-z])(?:check|tick|yes)(?:mark)?(?![a-z])")
+_CROSS: Final = re.compile(r"(?<![a-z])(?:times|cross|xmark|close|x)(?![a-z])(?!-\d)")
+
+
+def name_icons_in_cells(tree: Tree) -> None:
+    """In a table of features, an icon is the whole answer."""
+    for cell in list(tree.body.iter_elements("td")):
+        icon = cell.select_one(_ICONS) if len(cell) else None
+        if icon is None or cell.select_one("button, a[href], img") or len(cell.text) > 200:
+            continue
+        title = icon.select_one("title")
+        if cell.text.strip() == (title.text.strip() if title else ""):
+            label = (
+                icon.attr("aria-label")
+                or icon.attr("title")
+                or (title.text if title else _sign(icon))
+            )
+            if 0 < len(label) <= _LONGEST_LABEL:
+                icon.replace_with(Text(label))
+
+
+def _sign(icon: Element) -> str:
+    if icon.tag == "input":
+        return "☐" if icon.attr("checked") is None else "☑"
+    names = f"{icon.attr('class')} {icon.attr('data-icon')}".lower()
+    return "✓" if _TICK.search(names) else "✗" if _CROSS.search(names) else ""
+
+
+def _reveal_address(protected: Element) -> None:
+    """Cloudflare writes an email address as hex, each byte xored with the first."""
+    with suppress(ValueError):
+        key, *rest = bytes.fromhex(protected.attr("data-cfemail") or "")
+        address = bytes(byte ^ key for byte in rest).decode().replace("\0", "")
+        protected.text = address
+        if link := protected.closest("a[href*=email-protection]"):
+            link.attrs["href"] = f"mailto:{address}"
+
+
 def apply_roles(tree: Tree) -> None:
     for element in tree.body.select("[role]"):
         role = element.attr("role")
         if element.tag not in ("div", "span", "p", "section"):
             continue
-        if role == "heading":
+        if role == "img" and not element.text.strip():
+            label = element.attr("aria-label") or ""
+            if len(label) <= _LONGEST_LABEL and any(map(str.isdigit, label)):  # A rating, in stars.
+                element.append(Text(f" {label} "))
+        elif role == "heading":
             level = element.attr("aria-level")
             element.tag = f"h{level}" if level in tuple("123456") else "h2"
         elif role in ("table", "grid", "treegrid") and element.select_one("[role=row]"):
             element.tag = "table"
         elif role in _TABLE_PARTS and element.closest("table"):
             element.tag = _TABLE_PARTS[role]
+    for protected in tree.body.select("[data-cfemail]"):
+        _reveal_address(protected)
+    for footer in list(tree.body.iter_elements("tfoot")):
+        if table := parent_element(footer):
+            table.append(footer)  # Browsers show it last, wherever it was written.
     for callout in tree.with_class(_CALLOUTS):
         if callout.tag in ("div", "aside"):
             callout.tag = "blockquote"
