@@ -1,6 +1,7 @@
 import os
 import shutil
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -54,6 +55,11 @@ def pytest_make_collect_report():
 
 def program(name):
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def npm_folder(name):
+    folder = Path(__file__).parent / name
+    return folder if (folder / "node_modules").exists() else pytest.skip(f"run npm install in {folder}")
 
 
 @pytest.fixture

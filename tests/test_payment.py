@@ -19,7 +19,7 @@ from plainpage import Settings
 from plainpage.service.app import create_app
 from plainpage.service.settings import ServiceSettings
 from plainpage.service.state import Service
-from tests.conftest import program
+from tests.conftest import npm_folder, program
 from tests.support import facilitator as z402
 from tests.support.processes import Running, eventually, failed_start, free_port
 from tests.support.site import PROSE, Reply, html_page, markdown
@@ -345,12 +345,10 @@ def test_replicas_share_holds_and_receipts_and_sell_nothing_without_redis(
 
 
 def test_the_stock_npm_client_buys_a_hundred_pages_and_resyncs(paid, facilitator, site):
-    if not (ROOT / "tests/payer/node_modules").exists():
-        pytest.skip("the npm client is not installed")
     site.serve("*", html_page())
     command = [
         program("node"),
-        ROOT / "tests/payer/pay.js",
+        npm_folder("payer") / "pay.js",
         paid().origin,
         facilitator.origin,
         site.origin,

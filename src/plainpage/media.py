@@ -5,29 +5,48 @@ from typing import Literal
 
 from plainpage.errors import UnsupportedContentType
 
-Kind = Literal["html", "markdown", "text"]
+Kind = Literal["html", "markdown", "text", "pdf", "office", "json", "xml", "csv"]
 
-_HTML = ("text/html", "application/xhtml+xml")
-_MARKDOWN = ("text/markdown", "text/x-markdown", "text/mdx", "application/markdown")
-_UNLABELLED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*")
-_TEXT = re.compile(r"text/.*|application/(?:.*\+)?(?:json|xml|yaml|x-yaml|toml|javascript|x-sh)")
-_WHOLE_HTML = re.compile(
-    r"\s*(?:(?:<!--(?:(?!-->).)*-->|<\?xml[^>]*>)\s*)*<(?:!doctype\s+html|html|head|body)[\s>]",
-    re.I | re.S,
+_LABELS: dict[Kind, str] = {
+    "html": r"text/html|application/xhtml\+xml",
+    "markdown": r"text/(?:x-)?markdown|text/mdx|application/markdown",
+    "pdf": r"application/(?:x-)?pdf",
+    "office": r"application/(?:vnd\.(?:openxmlformats-officedocument|oasis\.opendocument)\..*"
+    r"|vnd\.ms-(?:excel|powerpoint|word).*|msword|epub\+zip|rtf)|text/rtf",
+    "json": r"(?:application|text)/(?:.*\+)?json",
+    "xml": r"(?:application|text)/(?:.*\+)?xml",
+    "csv": r"(?:application|text)/csv|text/tab-separated-values",
+    "text": r"text/.*|application/(?:(?:x-)?(?:yaml|toml|javascript|sh|ndjson)|jsonl)",
+}
+_LABEL = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _LABELS.items()))
+_UNLABELLED = re.compile(
+    r"|\*/\*|(?:application|binary)/(?:octet-stream|unknown|(?:x-|force-)?download)"
 )
-_HAS_TAG = re.compile(r"\A\s*<[a-z!]|</[a-z][a-z0-9]*>|<(?:p|br|div)\b", re.I)
 _BY_SUFFIX = {
     suffix: label
     for label, suffixes in {
         "text/html": "html htm xhtml shtml",
         "text/markdown": "md markdown mdx",
         "text/plain": "txt text",
+        "text/csv": "csv tsv",
+        "application/json": "json",
+        "application/xml": "xml rss atom",
+        "application/pdf": "pdf",
+        "application/octet-stream": "docx pptx xlsx doc ppt xls odt odp ods rtf epub",
     }.items()
     for suffix in suffixes.split()
 }
+_WHOLE_HTML = re.compile(
+    r"\s*(?:(?:<!--(?:(?!-->).)*-->|<\?xml[^>]*>)\s*)*<(?:!doctype\s+html|html|head|body)[\s>]",
+    re.I | re.S,
+)
+_XML = re.compile(r"\s*<(?:\?xml|rss[\s>]|feed[\s>])")
+_HAS_TAG = re.compile(r"\A\s*<[a-z!]|</[a-z][a-z0-9]*>|<(?:p|br|div)\b", re.I)
 _BOMS = (b"\xff\xfe", b"\xfe\xff")
 _BINARY = bytes([*range(9), *range(0x0E, 0x1B)])
-_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"GIF8", b"\xff\xd8\xff", b"\x1f\x8b")
+_OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
+_OTHER_SIGNATURES = (b"\x89PNG", b"GIF8", b"\xff\xd8\xff", b"\x1f\x8b")
+SNIFFED_BYTES = 2048
 
 
 def media_type(content_type: str | None) -> str:
@@ -42,32 +61,54 @@ def label_for_file(name: str) -> str | None:
 
 
 def is_markdown(content_type: str | None) -> bool:
-    return media_type(content_type) in _MARKDOWN
+    return re.fullmatch(_LABELS["markdown"], media_type(content_type)) is not None
 
 
-def check_readable(content_type: str | None) -> None:
-    """Refuse by label alone, so that a body we cannot read need not be downloaded."""
+def labelled_kind(content_type: str | None) -> str | None:
+    """None for a label that says nothing. One that we cannot read is refused, before any body."""
     label = media_type(content_type)
-    if label not in _HTML + _MARKDOWN + _UNLABELLED and not _TEXT.fullmatch(label):
+    if match := _LABEL.fullmatch(label):
+        return match.lastgroup
+    if not _UNLABELLED.fullmatch(label):
         raise _unsupported()
+    return None
 
 
-def kind_of(body: bytes, content_type: str | None) -> Kind:
-    check_readable(content_type)
-    label, start = media_type(content_type), body[:2048]
+def kind_of(body: bytes, content_type: str | None, url: str | None = None) -> Kind:
+    label, start = labelled_kind(content_type), body[:SNIFFED_BYTES]
+    if start.lstrip().startswith(b"%PDF-") or (label == "pdf" and b"%PDF-" in start):
+        return "pdf"
+    if start.startswith(_OFFICE_SIGNATURES):
+        return "office"
     wide = start.startswith(_BOMS) or "utf-16" in (content_type or "").lower()
-    if start.startswith(_SIGNATURES) or (
-        not wide and len(start.translate(None, _BINARY)) < 0.95 * len(start) - 4
-    ):
+    is_binary = not wide and len(start.translate(None, _BINARY)) < 0.95 * len(start) - 4
+    if is_binary or start.startswith(_OTHER_SIGNATURES):
         raise _unsupported()
-    if label in _HTML:
-        return "html"
+    if label in ("html", "text", "csv") and not start.startswith(b"<?xml"):
+        return "html" if label == "html" else "csv" if label == "csv" else "text"
     opening = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1")
-    if label in _MARKDOWN:
-        # A missing page often answers with the site's HTML shell, under the label that was asked.
-        return "html" if _WHOLE_HTML.match(opening) else "markdown"
-    return "html" if label in _UNLABELLED and _HAS_TAG.search(opening) else "text"
+    return _kind_of_text(opening, label, url)
+
+
+def _kind_of_text(opening: str, label: str | None, url: str | None) -> Kind:
+    if label == "text":
+        return "text"
+    # A missing file often answers with the site's HTML shell, under the label that was expected.
+    if _WHOLE_HTML.match(opening) or (
+        label == "html" and not re.search(r"<(?:rss|feed)[\s>]", opening)
+    ):
+        return "html"
+    if label in (None, "office"):  # Servers call a CSV file a workbook, or nothing.
+        label = labelled_kind(label_for_file((url or "").partition("?")[0])) or (
+            "csv" if label else None
+        )
+    for kind in ("markdown", "json", "xml", "csv"):
+        if label == kind:
+            return kind
+    if _XML.match(opening):
+        return "xml"
+    return "html" if _HAS_TAG.search(opening) else "text"
 
 
 def _unsupported() -> UnsupportedContentType:
-    return UnsupportedContentType("This is not HTML, Markdown or text, so it cannot be read.")
+    return UnsupportedContentType("This is not a web page, a text, a PDF or an office document.")

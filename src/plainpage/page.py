@@ -2,10 +2,11 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from plainpage.schema import camel
 from plainpage.tokens import estimate_tokens
 
 Method = Literal[
@@ -15,6 +16,10 @@ Method = Literal[
 
 def _digest(markdown: str) -> str:
     return hashlib.sha256(markdown.encode()).hexdigest()
+
+
+def _extra(name: str) -> Any:
+    return property(lambda page: page.extras.get(name))
 
 
 class PageWarning(NamedTuple):
@@ -82,6 +87,17 @@ class Page:
     anchors: Mapping[str, Anchor] = field(default_factory=dict)
     source_bytes: int = 0
     """The size of the document that it was made from."""
+    page_count: int | None = None
+    extras: Mapping[str, Any] = field(default_factory=dict)
+    """What `include` and `fields` asked for. Each is also an attribute, None if not asked for."""
+
+    html = _extra("html")
+    raw_html = _extra("raw_html")
+    links = _extra("links")
+    tables = _extra("tables")
+    structured = _extra("structured")
+    screenshot = _extra("screenshot")
+    fields = _extra("fields")
 
     @property
     def length(self) -> int:
@@ -98,7 +114,7 @@ class Page:
 
     def to_record(self) -> dict[str, Any]:
         """All of the Page, for storing as JSON."""
-        return {item.name: getattr(self, item.name) for item in fields(self)} | {
+        return {name: getattr(self, name) for name in self.__dataclass_fields__} | {
             "provenance": asdict(self.provenance)
         }
 
@@ -131,4 +147,6 @@ class Page:
             "tokens": self.tokens,
             "warnings": [warning._asdict() for warning in self.warnings],
             "provenance": self.provenance.to_dict(),
+            **({"pageCount": self.page_count} if self.page_count else {}),
+            **{camel(name): value for name, value in self.extras.items()},
         }

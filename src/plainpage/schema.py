@@ -1,5 +1,6 @@
 """Declare a caller's parameter once. Its checks, its schema and its reading from text follow."""
 
+from collections.abc import Callable
 from dataclasses import Field, field, fields
 from typing import Any, Literal, get_args, get_origin
 
@@ -14,6 +15,11 @@ def parameter(default: Any, about: str, least: int = 0, most: int = 10**9) -> An
     return field(default=default, metadata={"about": about, "least": least, "most": most})
 
 
+def structured(about: str, read: Callable[[Any], tuple[Any, ...]], schema: dict[str, Any]) -> Any:
+    """A parameter that `read` makes from Python values or from text. It raises ValueError."""
+    return field(default=(), metadata={"about": about, "read": read, "schema": schema})
+
+
 def camel(name: str) -> str:
     first, *rest = name.split("_")
     return first + "".join(map(str.capitalize, rest))
@@ -21,6 +27,8 @@ def camel(name: str) -> str:
 
 def kind_of(item: Field[Any]) -> Any:
     """`bool`, `int`, `str`, or a tuple of choices."""
+    if "read" in item.metadata:
+        return str
     if get_origin(item.type) is Literal:
         return get_args(item.type)
     return (get_args(item.type) or (item.type,))[0]
@@ -29,7 +37,16 @@ def kind_of(item: Field[Any]) -> Any:
 def check(instance: Any) -> None:
     for item in fields(instance):
         value = getattr(instance, item.name)
-        if value is not item.default and (cure := _fault(item, value)):
+        if value is item.default:
+            continue
+        if "read" in item.metadata:
+            try:
+                object.__setattr__(
+                    instance, item.name, () if value is None else item.metadata["read"](value)
+                )
+            except ValueError as error:
+                raise InvalidOption(f"{item.name} must be {error}.") from None
+        elif cure := _fault(item, value):
             raise InvalidOption(f"{item.name} must be {cure}.")
 
 
@@ -57,7 +74,10 @@ def from_text(item: Field[Any], text: str) -> Any:
     return text or None if kind is str else text.lower()
 
 
-def json_schema(item: Field[Any]) -> dict[str, Any]:
+def json_schema(item: Field[Any], *, as_text: bool = False) -> dict[str, Any]:
+    """`as_text` is for a query string, where a structured value is written as JSON."""
+    if "schema" in item.metadata:
+        return {"type": "string"} if as_text else dict(item.metadata["schema"])
     kind = kind_of(item)
     schemas: dict[Any, dict[str, Any]] = {
         bool: {"type": "boolean"},

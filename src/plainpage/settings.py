@@ -122,11 +122,30 @@ class Settings(FromEnvironment):
     worker_heap_mb: int | None = setting(None, integer(128, 4096))
     convert_timeout_ms: int = setting(15_000, integer(100, 600_000))
 
+    rendering: bool | None = setting(None, boolean)
+    """Unset, it is on where the `browser` extra is installed, except in the service."""
+    browser_path: str | None = setting(None, _file)
+    browser_pages: int = setting(4, integer(1, 32))
+    render_timeout_ms: int = setting(30_000, integer(1000, 180_000))
+
+    @property
+    def agent(self) -> str:
+        return f"{self.user_agent} (+{self.contact})" if self.contact else self.user_agent
+
     @property
     def policy(self) -> str:
         """All that can change which page a URL gives, or whether it gives one."""
-        names = "allow_networks allowed_ports max_bytes max_redirects user_agent contact headers proxy ca_file obey_robots converter_template"
-        return repr([getattr(self, name) for name in names.split()])
+        access = (
+            self.allow_networks,
+            self.allowed_ports,
+            self.obey_robots,
+            self.proxy,
+            self.ca_file,
+        )
+        limits = (self.max_bytes, self.max_redirects)
+        return repr(
+            (access, limits, self.agent, self.headers, self.converter_template, self.rendering)
+        )
 
     def headers_for(self, origin: str) -> Mapping[str, str]:
         return (self.headers or {}).get(origin, {})

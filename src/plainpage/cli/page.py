@@ -68,6 +68,8 @@ def command(
     if as_json + front_matter + explain > 1:
         raise click.UsageError("choose one of --json, --front-matter and --explain.")
     url = _url_in(source or "-")
+    if (flags["include"] or flags["fields"]) and not as_json:
+        raise click.UsageError("--include and --fields add to the JSON. Add --json.")
     settings, view = take_settings(flags, url), View(**take(View, flags))
     if url is not None and (base or content_type):
         raise click.UsageError("--url and --content-type are for a file or standard input.")

@@ -23,7 +23,10 @@ def convert(
 
     `url` is where it came from, which makes its links absolute. Keywords are `Options`.
     """
-    return convert_document(_document(html, url, content_type, settings), Options.of(options))
+    wanted = Options.of(options)
+    if wanted.needs_browser:
+        raise InvalidOption("A browser needs a URL to load. Use read, not convert.")
+    return convert_document(_document(html, url, content_type, settings), wanted)
 
 
 def explain(

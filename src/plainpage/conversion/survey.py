@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from plainpage.conversion.extract import metadata
 from plainpage.conversion.extract.declared import Declared
@@ -49,11 +49,15 @@ def survey(html: str, url: str | None, options: Options) -> Survey:
     tree = Tree(html)
     declared = Declared(tree)
     typeset = uses_tex_in_text(tree)
-    base = _base(tree, url)
+    base = base_of(tree, url)
     if options.remove:
-        for element in _matches(tree, "remove", options.remove):
+        for element in matches(tree.document, "remove", options.remove):
             discard(element)
-    roots = _outermost(_matches(tree, "select", options.select)) if options.select else [tree.body]
+    roots = (
+        _outermost(matches(tree.document, "select", options.select))
+        if options.select
+        else [tree.body]
+    )
     if not roots:
         raise NoContent("The select option matched nothing. Check the selector against the page.")
     main_only = not options.select and not options.whole_page
@@ -70,15 +74,15 @@ def survey(html: str, url: str | None, options: Options) -> Survey:
     return Survey(tree, declared, layout, headline, site, description, base, typeset)
 
 
-def _base(tree: Tree, url: str | None) -> str | None:
+def base_of(tree: Tree, url: str | None) -> str | None:
     element = tree.root.select_one("base[href]")
     base = resolve(element.attr("href") or "", url, ("http:", "https:")) if element else None
     return base if base and base.startswith(("http:", "https:")) else url
 
 
-def _matches(tree: Tree, option: str, selector: str) -> list[Element]:
+def matches(scope: Node, option: str, selector: str) -> list[Element]:
     try:
-        return tree.document.select(selector)
+        return scope.select(selector)
     except ValueError:
         raise InvalidOption(
             f"{option} is not a valid CSS selector. Write it like `main, .post`."

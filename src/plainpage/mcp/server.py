@@ -39,13 +39,15 @@ def create_server(reader: Reader, viewer: Viewer, admit: Callable[[Any], Admissi
         if call.name != _FETCH.name:
             raise MCPError(types.INVALID_PARAMS, "The only tool is fetch.")
         try:
-            text, failed = (
-                await tool.fetch(reader, viewer, call.arguments or {}, admit(context.request)),
-                False,
+            text, picture = await tool.fetch(
+                reader, viewer, call.arguments or {}, admit(context.request)
             )
         except PageError as error:
-            text, failed = tool.failure(error), True
-        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
+            return types.CallToolResult(
+                content=[types.TextContent(text=tool.failure(error))], is_error=True
+            )
+        pictures = [types.ImageContent(data=picture, mime_type="image/png")] if picture else []
+        return types.CallToolResult(content=[types.TextContent(text=text), *pictures])
 
     return Server("plainpage", version=VERSION, on_list_tools=list_tools, on_call_tool=call_tool)
 

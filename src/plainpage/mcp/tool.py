@@ -1,5 +1,6 @@
 """The `fetch` tool: its arguments, and its answers as a model reads them."""
 
+import json
 import secrets
 from dataclasses import Field, dataclass, fields, replace
 from functools import partial
@@ -23,6 +24,7 @@ DESCRIPTION = (
 )
 DEFAULT_TOKENS = 8000
 _OUTLINE_TOKENS = 1500
+_MOST_EXTRAS = 20_000
 _MOST_CHUNK_TOKENS = 15_000
 
 
@@ -64,7 +66,8 @@ def failure(error: PageError) -> str:
 
 async def fetch(
     reader: Reader, viewer: Viewer, arguments: dict[str, Any], admission: Admission
-) -> str:
+) -> tuple[str, str | None]:
+    """The text, and the screenshot if one was asked for."""
     extras, view, options = _parse(arguments)
     if extras.url is None and view.cursor is None:
         raise InvalidURL("Pass the page's url.")
@@ -74,7 +77,7 @@ async def fetch(
     if extras.max_length and view.query and not view.max_tokens:
         view = replace(view, max_tokens=max(extras.max_length // 4, 50))
     shown = await viewer.show(obtain, (url, options), view, admission, limit, with_outline=True)
-    return _answer(shown, view, url)
+    return _answer(shown, view, url), shown.page.screenshot
 
 
 def _parse(arguments: dict[str, Any]) -> tuple[_Extras, View, Options]:
@@ -97,6 +100,11 @@ def _answer(shown: Shown, view: View, url: URL | None) -> str:
         body = with_title(page.with_markdown(_fitted(shown.headings or [], DEFAULT_TOKENS, notes)))
     elif shown.headings:
         body += f"\n---\nOutline of the whole page:\n\n{_fitted(shown.headings, _OUTLINE_TOKENS, notes)}\n"
+    if extras := {name: value for name, value in page.extras.items() if name != "screenshot"}:
+        text = json.dumps(extras, ensure_ascii=False)
+        body += f"\n---\n{text[:_MOST_EXTRAS]}\n"
+        if len(text) > _MOST_EXTRAS:
+            notes.append("What include and fields gave was cut short. Ask for less.")
     if url and page.final_url and page.final_url != url.href:
         body = f"Redirected to {page.final_url}\n\n{body}"
     if part and part.cursor:

@@ -21,9 +21,10 @@ from plainpage.errors import (
     PageError,
     TooLarge,
 )
-from plainpage.media import check_readable
+from plainpage.media import SNIFFED_BYTES, kind_of, labelled_kind
 from plainpage.net.decompression import ACCEPT_ENCODING, decompress
 from plainpage.net.guard import Guard
+from plainpage.net.policy import parse_address
 from plainpage.settings import Settings
 from plainpage.urls import URL, parse_url
 
@@ -75,19 +76,18 @@ class Client:
     def __init__(self, settings: Settings, resolver: AbstractResolver | None = None) -> None:
         """Needs a running event loop."""
         self._settings = settings
-        self._guard = Guard(settings, resolver)
+        self.guard = Guard(settings, resolver)
         # Behind a proxy only the proxy is dialled, and the operator chose its address.
         connector = aiohttp.TCPConnector(
-            resolver=None if settings.proxy else self._guard,
-            socket_factory=None if settings.proxy else self._guard.open_socket,
+            resolver=None if settings.proxy else self.guard,
+            socket_factory=None if settings.proxy else self.guard.open_socket,
             use_dns_cache=False,  # A cached look-up would outlive the deadline.
             limit=0,
         )
-        contact = f" (+{settings.contact})" if settings.contact else ""
         self._session = aiohttp.ClientSession(
             connector=connector,
             headers={
-                "User-Agent": settings.user_agent + contact,
+                "User-Agent": settings.agent,
                 "Accept-Encoding": ACCEPT_ENCODING,
             },
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -100,7 +100,7 @@ class Client:
 
     async def close(self) -> None:
         await self._session.close()
-        await self._guard.close()
+        await self.guard.close()
 
     async def get(
         self,
@@ -123,7 +123,9 @@ class Client:
             async with asyncio.timeout_at(deadline):
                 for hop in range(self._settings.max_redirects + 1):
                     with _blaming_the_site(hop > 0):
-                        await self._guard.check(url, resolve=bool(self._settings.proxy))
+                        # A literal address skips the resolver, and so does all behind a proxy.
+                        if self._settings.proxy or parse_address(url.host):
+                            await self.guard.addresses(url)
                         if check:
                             await check(url)
                         asks = (
@@ -160,7 +162,7 @@ class Client:
         )
 
     def is_private(self, url: URL) -> bool:
-        return bool(self._settings.headers_for(url.origin)) or self._guard.is_private(url.host)
+        return bool(self._settings.headers_for(url.origin)) or self.guard.is_private(url.host)
 
     async def _request(self, url: URL, headers: Mapping[str, str]) -> aiohttp.ClientResponse:
         return await self._session.get(
@@ -181,7 +183,7 @@ class Client:
 
 async def _read(answer: aiohttp.ClientResponse, limit: int, hold: Callable[[int], None]) -> bytes:
     if answer.status < 300:
-        check_readable(answer.headers.get("Content-Type"))
+        labelled_kind(answer.headers.get("Content-Type"))
         return await _read_whole(answer, limit, hold)
     try:
         return await _read_whole(answer, min(limit, _LONGEST_ERROR_PAGE), hold)
@@ -200,6 +202,13 @@ async def _read_whole(
         if len(body) > limit:
             raise TooLarge.over(limit)
         hold(len(chunk))
+        if (
+            len(body) - len(chunk) < SNIFFED_BYTES <= len(body)
+            and "Content-Encoding" not in answer.headers
+        ):
+            kind_of(
+                bytes(body[:SNIFFED_BYTES]), answer.headers.get("Content-Type")
+            )  # Or refuse it now.
     plain = decompress(bytes(body), ",".join(answer.headers.getall("Content-Encoding", ())), limit)
     hold(max(len(plain) - len(body), 0))
     return plain

@@ -40,12 +40,11 @@ class Guard(AbstractResolver):
     async def close(self) -> None:
         await self._resolver.close()
 
-    async def check(self, url: URL, *, resolve: bool) -> None:
-        """Check a literal address, which skips the resolver, and with `resolve` a name too."""
+    async def addresses(self, url: URL) -> list[str]:
+        """Where a URL may be dialled."""
         if parse_address(url.host):
-            self._approve(url.host, [url.host], url.port)
-        elif resolve:
-            await self.resolve(url.host, url.port)
+            return self._approve(url.host, [url.host], url.port)
+        return [answer["host"] for answer in await self.resolve(url.host, url.port)]
 
     def open_socket(self, info: tuple[Any, ...]) -> socket.socket:
         family, kind, protocol, _, (address, port, *_) = info

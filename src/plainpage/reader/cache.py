@@ -44,11 +44,8 @@ def _load(data: bytes) -> Entry:
 
 def weight(page: Page) -> int:
     """About what a Page takes in memory."""
-    return (
-        4000
-        + sys.getsizeof(page.markdown)
-        + sum(300 + len(a.heading) + len(n) for n, a in page.anchors.items())
-    )
+    anchors = sum(300 + len(anchor.heading) + len(name) for name, anchor in page.anchors.items())
+    return 4000 + sys.getsizeof(page.markdown) + anchors + 2 * len(repr(page.extras))
 
 
 class PageCache:
@@ -73,7 +70,12 @@ class PageCache:
 
     async def store(self, key: str, page: Page, sources: list[Response]) -> None:
         seconds = lifetime(sources, self._most)
-        asks = conditions(sources[0]) if len(sources) == 1 else None
+        # Unchanged HTML says nothing of what its scripts will show.
+        asks = (
+            conditions(sources[0])
+            if len(sources) == 1 and page.provenance.method != "rendered"
+            else None
+        )
         if seconds is None or not (seconds or asks):
             await self._shelf.delete(key)
             return

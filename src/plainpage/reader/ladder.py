@@ -1,7 +1,7 @@
 """The ladder: ask for Markdown, look for a Markdown twin, and only then convert the HTML."""
 
 import re
-from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from urllib.parse import quote
@@ -15,12 +15,11 @@ from plainpage.page import Method, Page, PageWarning, Step
 from plainpage.reader import soundness
 from plainpage.reader.head import Head, read_head
 from plainpage.reader.llms import page_key
+from plainpage.reader.rendering import Renderer
 from plainpage.reader.twins import NoTwin, SiteNotes, TwinSearch
 from plainpage.reader.url_rules import as_listing, raw_file
-from plainpage.reader.visit import PREFER_MARKDOWN, Visit, document_of, successful
+from plainpage.reader.visit import PREFER_MARKDOWN, Convert, Visit, document_of, successful
 from plainpage.urls import URL, parse_url
-
-Convert = Callable[[Document, Options], Awaitable[Page]]
 
 # A page that sends the browser on, and says no more than this, is a redirect.
 _LONGEST_REDIRECT_NOTICE = 400
@@ -33,7 +32,10 @@ _UNCHECKED = PageWarning(
 class Ladder:
     """One read."""
 
-    def __init__(self, visit: Visit, notes: SiteNotes, convert: Convert, options: Options) -> None:
+    def __init__(
+        self, visit: Visit, notes: SiteNotes, convert: Convert, renderer: Renderer, options: Options
+    ) -> None:
+        self._renderer = renderer
         self._visit, self._notes, self._convert, self._options = visit, notes, convert, options
         self._steps: list[Step] = []
         self.sources: list[Response] = []
@@ -101,7 +103,7 @@ class Ladder:
         # Whoever asks for a Markdown file by name wants that file.
         if doubt is None or soundness.names_markdown(url) or url.path.endswith(".txt"):
             self._note("negotiated", "the site answered with Markdown")
-            return self._won(page, "negotiated", response)
+            return self._won(await self._with_links_of_html(page, url), "negotiated", response)
         try:
             html = await self._visit.get_html(url)
             if _kind(html) != "html":
@@ -125,6 +127,8 @@ class Ladder:
             page = await self._convert(document_of(response), self._options)
             self._note(page.provenance.method, "the document was read as what it is")
             return self._won(page, page.provenance.method, response)
+        if self._options.needs_browser:
+            return await self._rendered(response)
         converted: Page | NeedsRendering | NoContent
         try:
             converted = await self._convert(document_of(response), self._options)
@@ -189,12 +193,32 @@ class Ladder:
         return page.warned(_UNCHECKED) if doubt and not html else page
 
     async def _last_rung(self, response: Response, converted: Page | PageError) -> Page:
+        if isinstance(converted, NeedsRendering) and self._options.render == "auto":
+            if (refusal := self._renderer.refusal()) is None:
+                self._note("converted", "the HTML is only a shell for scripts")
+                return await self._rendered(response)
+            converted = refusal
         if remote := await self._remote(response):
             return remote
         if isinstance(converted, PageError):
             raise converted
         self._note("converted", "the HTML was converted")
         return self._won(converted, "converted", response)
+
+    async def _rendered(self, response: Response) -> Page:
+        page = await self._renderer.page(self._visit, response, self._convert, self._options)
+        self._note("rendered", "the page was run in a browser, and converted")
+        return replace(self._won(page, "rendered", response), final_url=page.final_url)
+
+    async def _with_links_of_html(self, page: Page, url: URL) -> Page:
+        """A site's Markdown leaves out its menus, which is where most links are."""
+        if "links" in self._options.include and not soundness.names_markdown(url):
+            with suppress(FetchFailed, NeedsRendering, NoContent):
+                html = await self._convert(
+                    document_of(await self._visit.get_html(url)), self._options
+                )
+                return _completed(page, html)
+        return page
 
     async def _remote(self, response: Response) -> Page | None:
         template = self._visit.settings.converter_template
@@ -257,7 +281,7 @@ def _label(response: Response) -> str:
 
 
 def _kind(response: Response) -> Kind:
-    kind = kind_of(response.body, response.header("Content-Type"))
+    kind = kind_of(response.body, response.header("Content-Type"), response.url.href)
     if kind == "text" and _label(response) in ("text/plain", "", "application/octet-stream"):
         if soundness.is_mislabelled_markdown(response.body, response.url):
             return kind_of(response.body, "text/markdown")
@@ -266,9 +290,11 @@ def _kind(response: Response) -> Kind:
 
 def _completed(page: Page, html: Page) -> Page:
     """Markdown seldom has all the metadata that the HTML has."""
+    links = {"links": html.links} if html.links else {}
     names = ("title", "byline", "published", "language", "description", "site_name")
     return replace(
         page,
         source_bytes=html.source_bytes,
+        extras={**page.extras, **links},
         **{name: getattr(page, name) or getattr(html, name) for name in names},
     )

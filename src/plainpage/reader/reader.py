@@ -17,6 +17,7 @@ from plainpage.page import Page
 from plainpage.reader.admission import Admission
 from plainpage.reader.cache import Entry, PageCache
 from plainpage.reader.ladder import Ladder
+from plainpage.reader.rendering import Renderer
 from plainpage.reader.twins import SiteNotes
 from plainpage.reader.visit import Visit, document_of
 from plainpage.reader.workers import Workers
@@ -54,7 +55,8 @@ class Reader:
             flight.cancel()
         await asyncio.gather(*flights, return_exceptions=True)
         self.__dict__.pop("_robots", None)
-        for part in (self.__dict__.pop("_client", None), self.workers, self.shared):
+        opened = (self.__dict__.pop(name, None) for name in ("_renderer", "_client"))
+        for part in (*opened, self.workers, self.shared):
             if part:
                 await part.close()
 
@@ -121,7 +123,11 @@ class Reader:
                 visit = self._visit(admission)
                 visit.revalidation = stale.revalidation if stale else None
                 ladder = Ladder(
-                    visit, self._notes, partial(self.convert, admission=admission), options
+                    visit,
+                    self._notes,
+                    partial(self.convert, admission=admission),
+                    self._renderer,
+                    options,
                 )
                 try:
                     page = await ladder.climb(url)
@@ -139,6 +145,10 @@ class Reader:
     @cached_property
     def _client(self) -> Client:
         return Client(self.settings)
+
+    @cached_property
+    def _renderer(self) -> Renderer:
+        return Renderer(self.settings, self._client.guard)
 
     @cached_property
     def _robots(self) -> Robots | None:

@@ -1,7 +1,7 @@
 """The requests of one read, under one deadline."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Final
 
 from plainpage.conversion.extract.challenges import challenge_error, is_challenge
@@ -9,8 +9,12 @@ from plainpage.conversion.source import Document
 from plainpage.errors import FetchFailed, PageError
 from plainpage.net.client import Client, Response, Revalidation
 from plainpage.net.robots import Robots
+from plainpage.options import Options
+from plainpage.page import Page
 from plainpage.settings import Settings
 from plainpage.urls import URL
+
+Convert = Callable[[Document, Options], Awaitable[Page]]
 
 PREFER_MARKDOWN: Final = {"Accept": "text/markdown, text/html;q=0.9, */*;q=0.1"}
 # It must not mention Markdown at all: some sites ignore q-values.
@@ -33,7 +37,7 @@ class Visit:
         self.deadline = self.now() + settings.timeout_ms / 1000
         self._client = client
         self._robots = robots
-        self._hold = hold
+        self.hold = hold
         self.revalidation: Revalidation | None = None
 
     @staticmethod
@@ -63,9 +67,13 @@ class Visit:
             deadline=deadline,
             check=check,
             limit=limit,
-            hold=self._hold,
+            hold=self.hold,
             revalidation=self.revalidation,
         )
+
+    async def check_robots(self, url: URL) -> None:
+        if self._robots:
+            await self._robots.check(url, self.deadline)
 
     async def get_html(self, url: URL) -> Response:
         return successful(await self.get(url, PREFER_HTML))

@@ -58,6 +58,14 @@ PAGE = _object(
         "warnings": _list(_object({"code": _TEXT, "message": _TEXT})),
         "provenance": _PROVENANCE,
     },
+    pageCount=_NUMBER,
+    html=_TEXT,
+    rawHtml=_TEXT,
+    links=_list(_object({"url": _TEXT, "text": _TEXT})),
+    tables=_list(_list(_list(_TEXT))),
+    structured={"type": "object", "required": ["jsonLd", "microdata", "openGraph"]},
+    screenshot=_TEXT | {"contentEncoding": "base64", "contentMediaType": "image/png"},
+    fields={"type": "object"},
     part=_object(
         {"start": _NUMBER, "end": _NUMBER, "remainingTokens": _NUMBER, "cursor": _MAYBE_TEXT}
     ),
@@ -107,7 +115,15 @@ CONVERT = {
     "requestBody": {
         "required": True,
         "content": {
-            kind: {"schema": _TEXT} for kind in ("text/html", "text/markdown", "text/plain")
+            kind: {"schema": _TEXT}
+            for kind in (
+                "text/html",
+                "text/markdown",
+                "text/plain",
+                "text/csv",
+                "application/pdf",
+                "application/octet-stream",
+            )
         },
     },
     "responses": _ANSWERS,

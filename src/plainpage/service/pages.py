@@ -79,6 +79,8 @@ def _answer(shown: Shown, as_markdown: bool) -> Answer:
 async def convert(request: Request) -> Response:
     service = service_of(request)
     query = parse_query(request.scope["query_string"])
+    if query.options.needs_browser:
+        raise InvalidOption("A browser needs a URL to load. Use /v1/markdown.")
     if query.view.cursor:
         raise InvalidOption("Follow a cursor at /v1/markdown, which needs no upload.")
     url = query.url.href if query.url else None

@@ -56,5 +56,5 @@ def described() -> Iterator[dict[str, Any]]:
             "name": camel(item.name),
             "in": "query",
             "description": about,
-            "schema": json_schema(item),
+            "schema": json_schema(item, as_text=True),
         }

@@ -8,11 +8,12 @@ import signal
 import socket
 from collections.abc import Iterator, Mapping
 from contextlib import AsyncExitStack, contextmanager
+from importlib.util import find_spec
 
 import uvicorn
 
 from plainpage.access.payment.settings import payment_settings
-from plainpage.errors import InvalidSetting, needing_extra
+from plainpage.errors import InvalidSetting, missing_extra, needing_extra
 from plainpage.service.app import create_app
 from plainpage.service.settings import ServiceSettings
 from plainpage.service.state import Service
@@ -33,6 +34,8 @@ def serve(
 ) -> None:
     if settings.headers:
         raise InvalidSetting("MARKDOWN_HEADERS: would lend your login to every caller; unset it")
+    if settings.rendering and find_spec("playwright") is None:
+        raise missing_extra("browser", "MARKDOWN_RENDERING")
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     logging.getLogger("plainpage").setLevel(logging.INFO)
     loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()

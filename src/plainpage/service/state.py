@@ -1,5 +1,6 @@
 """What the routes share."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from starlette.requests import Request
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 class Service:
     def __init__(self, settings: Settings, own: ServiceSettings) -> None:
         self.settings = own
-        self.reader = Reader(settings, workers=True)
+        self.reader = Reader(replace(settings, rendering=bool(settings.rendering)), workers=True)
         self.keys = Keys(own.api_keys)
         self.addresses = Addresses(own.trust_proxy)
         self.rate = RateLimit(own.rate_per_min, self.reader.shared)

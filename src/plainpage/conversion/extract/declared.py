@@ -31,12 +31,9 @@ class Declared:
         title = root.select_one("title:not(svg *)")
         self.title = clean(title.text) if title else None
         self.language = root.attr("lang") or root.attr("xml:lang")
-        self.things = [
-            thing
-            for script in tree.scripts
-            if "ld+json" in (script.attr("type") or "")
-            for thing in _things(script.text)
-        ]
+        sources = (s.text for s in tree.scripts if "ld+json" in (s.attr("type") or ""))
+        self.linked_values = [value for source in sources if (value := _parsed(source))]
+        self.things = [thing for value in self.linked_values for thing in _things(value)]
         about_page = [t for t in self.things if _NOT_THE_PAGE.isdisjoint(types_of(t))]
         # An article says more of the content than the web page that holds it.
         self._about_page = sorted(about_page, key=lambda thing: "headline" not in thing)
@@ -84,11 +81,14 @@ def types_of(thing: dict[str, Any]) -> list[str]:
     return [k for k in (kinds if isinstance(kinds, list) else [kinds]) if isinstance(k, str)]
 
 
-def _things(source: str) -> list[dict[str, Any]]:
+def _parsed(source: str) -> Any:
     try:
-        value = json.loads(source, strict=False)
+        return json.loads(source, strict=False)
     except (ValueError, RecursionError):
-        return []
+        return None
+
+
+def _things(value: Any) -> list[dict[str, Any]]:
     things = [thing for thing in _as_list(value) if isinstance(thing, dict)]
     for key in ("@graph", "mainEntity"):
         things += [t for outer in things for t in _as_list(outer.get(key)) if isinstance(t, dict)]

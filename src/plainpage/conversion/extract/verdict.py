@@ -46,7 +46,7 @@ _WARNINGS: Final = {
     "paywall": "This may be only the start of a page that needs a subscription or a login. "
     "Send your own login's cookie as a header.",
     "login_required": "The page asks for a login. Send your own login's cookie as a header.",
-    "may_need_rendering": "The page has little text, and scripts may add more. Render it in a browser.",
+    "may_need_rendering": "The page has little text, and scripts may add more. Try render=always.",
     "unsure_extraction": "It was hard to tell the content from the rest. If something is missing, "
     "use the whole_page or select option.",
 }
@@ -94,8 +94,8 @@ def _is_shell(page: Survey, choice: Choice) -> bool:
         waits and not trusted and sum(choice.sizes) < challenges.MOST_TEXT
     ):
         raise NeedsRendering(
-            "The page is built by JavaScript, and its HTML has nothing to read. Render it in a "
-            "browser, and convert the result."
+            "The page is built by JavaScript, and its HTML has nothing to read. Read its "
+            "URL with rendering on."
         )
     return waits or bool(notices and has_noscript)
 

@@ -5,17 +5,13 @@ from typing import Final
 
 from plainpage import gfm
 from plainpage.conversion.extract.headline import words
+from plainpage.conversion.fragment import write_fragment
 from plainpage.conversion.invisible import one_line, strip_invisible
-from plainpage.conversion.limits import check_limits
 from plainpage.conversion.markdown.links import Targets
-from plainpage.conversion.markdown.writer import write_markdown
-from plainpage.conversion.repair import repair
-from plainpage.conversion.repair.tree import Tree
 from plainpage.conversion.site_markdown import edits
 from plainpage.conversion.site_markdown.front_matter import split_front_matter
 from plainpage.conversion.site_markdown.mdx import flatten_mdx
 from plainpage.conversion.source import Document
-from plainpage.conversion.walk import lay_out
 from plainpage.errors import NoContent
 from plainpage.media import media_type
 from plainpage.options import Options
@@ -35,10 +31,11 @@ def convert_markdown(document: Document, options: Options) -> Page:
         text = text[preamble.end() :]
     text, has_html = edits.without_stray_html(text)
     if has_html:
-        text = _rewritten(text, document.url, options)
+        # Raw HTML can hide or run things across many blocks, so the whole is converted.
+        text = write_fragment(gfm.to_html(text), document.url, options)
     else:
         text = edits.with_safe_targets(text, Targets(document.url, options), options)
-    title, markdown = _split_title(text.strip("\n").rstrip(), front.title)
+    title, markdown = split_title(text.strip("\n").rstrip(), front.title)
     if not markdown and not title:
         raise NoContent("The document is empty.")
     return Page(
@@ -54,17 +51,7 @@ def convert_markdown(document: Document, options: Options) -> Page:
     )
 
 
-def _rewritten(markdown: str, url: str | None, options: Options) -> str:
-    """Raw HTML can hide or run things across many blocks, so the whole goes through our converter."""
-    rendered = gfm.to_html(markdown)
-    check_limits(rendered, rendered.encode())
-    tree = Tree(rendered)
-    repair(tree)
-    layout = lay_out(tree, [tree.body])
-    return write_markdown(layout, [True] * len(layout.blocks), options, url, typeset=False).markdown
-
-
-def _split_title(markdown: str, title: str | None) -> tuple[str | None, str]:
+def split_title(markdown: str, title: str | None) -> tuple[str | None, str]:
     first = next(gfm.events(markdown[:2000]), None)
     if first is None or first.name != "Heading":
         return title, markdown

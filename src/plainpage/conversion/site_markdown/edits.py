@@ -16,6 +16,7 @@ _HARMLESS: Final = re.compile(r"</?(?:sup|sub)>|<br ?/?>", re.I)
 _COMMENTS: Final = re.compile(r"\s*(?:<!--(?:(?!-->).)*-->\s*)+", re.S)
 # With no attributes, a name that HTML lacks is text such as List<String> or <your-key>.
 _BARE_TAG: Final = re.compile(r"<([\w-]+)>")
+_DEFINITION: Final = re.compile(r"^( {0,3})\[(?=[^\]^\n]{1,200}\]:)", re.M)
 _ELEMENTS: Final = frozenset(
     "a abbr b big blockquote center cite code dd del details div dl dt em figcaption figure h1 h2 "
     "h3 h4 h5 h6 hr i ins kbd li mark ol p pre q s samp script small span strong style summary "
@@ -51,12 +52,46 @@ def without_stray_html(markdown: str) -> tuple[str, bool]:
     return edited, has_html or (bool(edits) and _has_html(edited))
 
 
+def with_html_escaped(markdown: str) -> str:
+    """Escaping a block of HTML frees the Markdown in it, which may hold more."""
+    for _ in range(4):
+        source = markdown.encode()
+        tags = (
+            e
+            for e in gfm.events(markdown)
+            if e.name in ("Html", "InlineHtml") and not _HARMLESS.fullmatch(e.value.strip())
+        )
+        edits = (
+            [
+                (
+                    e.start,
+                    e.end,
+                    source[e.start : e.end]
+                    .decode()
+                    .replace("<", "&lt;" if "\\" in e.value else "\\<"),
+                )
+                for e in tags
+            ]
+            if "<" in markdown
+            else []
+        )
+        if not edits:
+            return markdown
+        markdown = _apply(source, edits)
+    return markdown.replace("<", "&lt;")
+
+
 def _has_html(markdown: str) -> bool:
     found = (event for event in gfm.events(markdown) if event.name in ("Html", "InlineHtml"))
     return any(not _HARMLESS.fullmatch(event.value.strip()) for event in found)
 
 
-def with_safe_targets(markdown: str, targets: Targets, options: Options) -> str:
+def with_safe_targets(
+    markdown: str, targets: Targets, options: Options, *, keep_definitions: bool = False
+) -> str:
+    """With `keep_definitions`, a line like `[1]: text` is a document's own text, and stays."""
+    if keep_definitions:
+        markdown = _DEFINITION.sub(r"\1\\[", markdown)
     source = markdown.encode()
     edits: list[_Edit] = [(start, end, "") for start, end in gfm.definitions(markdown).values()]
     opened: list[gfm.Event] = []

@@ -1,0 +1,33 @@
+"""Word, PowerPoint, Excel, OpenDocument, RTF and EPUB, through anydoc. Nothing is uploaded."""
+
+from plainpage.conversion.documents.draft import Draft, made_safe
+from plainpage.conversion.source import Document
+from plainpage.errors import (
+    ConvertFailed,
+    InvalidSetting,
+    TooLarge,
+    UnsupportedContentType,
+    needing_extra,
+)
+from plainpage.options import Options
+
+
+def read_office(document: Document, options: Options) -> Draft:
+    try:
+        with needing_extra("office", "This document"):
+            import anydoc
+    except InvalidSetting as error:
+        raise UnsupportedContentType(error.message) from None
+    try:
+        markdown = anydoc.to_markdown_bytes(document.body, ocr="reject")
+    except anydoc.EncryptedError:
+        raise UnsupportedContentType(
+            "The document is encrypted. Save a copy without its password."
+        ) from None
+    except anydoc.UnsupportedError:
+        raise UnsupportedContentType("This file is not an office document or an EPUB.") from None
+    except anydoc.ResourceLimitError:
+        raise TooLarge("The document unpacks to too much. Split it.") from None
+    except anydoc.ConvertError:
+        raise ConvertFailed("The document is damaged, and could not be read.") from None
+    return Draft(made_safe(markdown, document.url, options))

@@ -1,0 +1,101 @@
+"""PDF, through liteparse. Nothing is recognised from images, and nothing leaves the process."""
+
+import re
+from collections import Counter
+from contextlib import closing, suppress
+from typing import Any
+
+from liteparse import LiteParse, ParseError
+from pypdfium2 import PdfDocument, PdfiumError  # type: ignore[import-untyped]
+
+from plainpage.conversion.documents.draft import Draft, made_safe
+from plainpage.conversion.extract.declared import clean
+from plainpage.conversion.markdown.code import fence
+from plainpage.conversion.source import Document
+from plainpage.errors import ConvertFailed, NoContent, TooLarge, UnsupportedContentType
+from plainpage.options import Options
+from plainpage.page import PageWarning
+
+MAX_PAGES = 5000
+_LEAST_KEPT = 0.93
+_NUMBER = re.compile(r"\d+|\b[ivx]+\b")
+_NO_TITLE = re.compile(r"^untitled|^\(?anonymous|\.(?:docx?|dvi|pdf|indd|tex)$", re.I)
+_WORD = re.compile(r"[^\W_]+")
+
+
+def read_pdf(document: Document, options: Options) -> Draft:
+    # The library's own header removal also deletes body lines that happen to repeat.
+    parser = LiteParse(
+        ocr_enabled=False,
+        output_format="markdown",
+        quiet=True,
+        keep_headers_footers=True,
+        image_mode="off",
+        extract_links=True,
+        max_pages=MAX_PAGES,
+        num_workers=1,
+    )
+    try:
+        result = parser.parse(document.body[document.body.index(b"%PDF-") :])
+    except ParseError as error:
+        if "password" in str(error).lower():
+            raise UnsupportedContentType(
+                "The PDF is encrypted. Save a copy without its password."
+            ) from None
+        raise ConvertFailed("The PDF is damaged, and could not be read.") from None
+    if result.total_pages > MAX_PAGES:
+        raise TooLarge(f"The PDF has more than {MAX_PAGES:,} pages. Split it.")
+    read = [page for page in result.pages if page.text.strip()]
+    if not read:
+        raise NoContent("The PDF has no text: it is scanned, or blank. Run OCR on it first.")
+    pages = _without_running_lines([_page_markdown(page) for page in read])
+    blank = sorted(set(range(1, result.total_pages + 1)) - {page.page_num for page in read})
+    message = f"These pages have no text, and may be scans: {', '.join(map(str, blank[:50]))}"
+    warnings = (
+        (PageWarning("pages_without_text", message + (", …" if blank[50:] else ".")),)
+        if blank
+        else ()
+    )
+    title = _title(document.body)
+    return Draft(
+        made_safe("\n\n".join(pages), document.url, options),
+        title,
+        None,
+        warnings,
+        result.total_pages,
+    )
+
+
+def _title(body: bytes) -> str | None:
+    with suppress(PdfiumError), closing(PdfDocument(body)) as pdf:
+        title = clean(pdf.get_metadata_value("Title"))
+        return None if title is None or _NO_TITLE.search(title) else title
+    return None
+
+
+def _page_markdown(page: Any) -> str:
+    """Where finding the structure lost text, the page is given as it is laid out."""
+    written, shown = (Counter("".join(_WORD.findall(text))) for text in (page.markdown, page.text))
+    is_whole = (written & shown).total() >= _LEAST_KEPT * shown.total()
+    return str(page.markdown) if is_whole else fence(page.text.strip("\n"))
+
+
+def _without_running_lines(pages: list[str]) -> list[str]:
+    """A short first or last block that, numbers aside, most pages repeat."""
+    blocks = [page.strip().split("\n\n") for page in pages]
+    for edge in (0, -1):
+        shapes = [
+            _NUMBER.sub("0", page[edge]) if len(page) > 1 and len(page[edge]) < 90 else ""
+            for page in blocks
+        ]
+        counts = Counter(shapes)
+        for page, shape in zip(blocks, shapes, strict=True):
+            is_running = counts[shape] >= max(3, 0.4 * len(pages)) and "```" not in shape
+            if (
+                shape
+                and is_running
+                and not shape.startswith(("#", "|"))
+                and not shape.endswith(".")
+            ):
+                del page[edge]
+    return ["\n\n".join(page) for page in blocks]

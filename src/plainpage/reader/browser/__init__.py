@@ -1,0 +1,1 @@
+"""Rendering in Chromium. Everything under here needs the `browser` extra."""
