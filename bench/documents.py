@@ -21,7 +21,11 @@ for path in map(Path, sys.argv[1:]):
     began = time.perf_counter()
     page = plainpage.convert(body)
     middle = time.perf_counter()
-    text = subprocess.run(["pdftotext", "-", "-"], input=body, capture_output=True, check=True).stdout
+    text = subprocess.run(
+        ["pdftotext", "-", "-"], input=body, capture_output=True, check=True
+    ).stdout
     theirs, ours = words(text.decode()), words(f"{page.title} {rendered_text(page.markdown)}")
     times = f"{middle - began:.2f} s against {time.perf_counter() - middle:.2f} s"
-    print(f"{path.name}: {page.page_count} pages, {(ours & theirs).total() / theirs.total():.1%}, {times}")
+    print(
+        f"{path.name}: {page.page_count} pages, {(ours & theirs).total() / theirs.total():.1%}, {times}"
+    )

@@ -24,7 +24,9 @@ LIBRARY = (Path(__file__).parent.parent / "tests/apps/node_modules" / VUE_PATH).
 
 async def with_a_fresh_browser(url: str) -> None:
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        browser = await playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=FLAGS
+        )
         page = await browser.new_page()
         await page.goto(url, wait_until="networkidle")
         assert "was dry" in await page.content()

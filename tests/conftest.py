@@ -59,7 +59,11 @@ def program(name):
 
 def npm_folder(name):
     folder = Path(__file__).parent / name
-    return folder if (folder / "node_modules").exists() else pytest.skip(f"run npm install in {folder}")
+    return (
+        folder
+        if (folder / "node_modules").exists()
+        else pytest.skip(f"run npm install in {folder}")
+    )
 
 
 @pytest.fixture

@@ -56,11 +56,18 @@ def test_a_pdf(report):
     assert (page.title, page.to_dict()["pageCount"]) == ("Field report", 3)
     assert page.markdown.startswith(f"# Siting\n\n{PROSE} Type \\<script>x()\\</script> as it is.")
     assert rows_of(page) == [ROWS]
-    assert page.warnings == (("pages_without_text", "These pages have no text, and may be scans: 2."),)
+    assert page.warnings == (
+        ("pages_without_text", "These pages have no text, and may be scans: 2."),
+    )
 
 
 def test_a_pdf_through_the_services_workers(service, site, report):
-    assert service.read(site.serve("/a", Reply(report, "application/octet-stream"))).json()["pageCount"] == 3
+    assert (
+        service.read(site.serve("/a", Reply(report, "application/octet-stream"))).json()[
+            "pageCount"
+        ]
+        == 3
+    )
     assert service.http.post("/v1/convert", content=report).json()["title"] == "Field report"
 
 
@@ -87,7 +94,7 @@ def test_powerpoint_and_excel():
     slides, book = pptx.Presentation(), openpyxl.Workbook()
     slide = slides.slides.add_slide(slides.slide_layouts[1])
     slide.shapes.title.text, slide.placeholders[1].text = "Frost", "Cover the seedlings"
-    for row in (ROWS[0], ["Pier", 12.5], ["Dunes", 7]):
+    for row in (["Rain by site"], [], ROWS[0], ["Pier", 12.5], [], ["Dunes", 7]):
         book.active.append(row)
     assert "Cover the seedlings" in convert(saved(slides)).markdown
     assert rows_of(convert(saved(book))) == [ROWS]
@@ -113,7 +120,9 @@ def test_epub_and_other_archives():
 
 def test_an_unlabelled_binary_is_refused_at_its_first_bytes(site, local):
     def endless(request):
-        request.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: application/octet-stream\r\n\r\n" + bytes(4096))
+        request.wfile.write(
+            b"HTTP/1.1 200 OK\r\nContent-Type: application/octet-stream\r\n\r\n" + bytes(4096)
+        )
         site.stopping.wait()
 
     with pytest.raises(plainpage.UnsupportedContentType):
@@ -134,19 +143,34 @@ def test_an_unlabelled_binary_is_refused_at_its_first_bytes(site, local):
 def test_a_feed(feed, label):
     page = convert(feed, URL, label)
     assert page.title == "Journal"
-    assert page.markdown == "## [Frost \\*1\\*](https://example.com/frost)\n\n2025-03-04\n\nIt **froze**."
+    assert (
+        page.markdown
+        == "## [Frost \\*1\\*](https://example.com/frost)\n\n2025-03-04\n\nIt **froze**."
+    )
 
 
 def test_json_keeps_every_value_as_written():
-    page = convert('{"a":1.10,"a":[],"b":["\\u96e8 {,}",12345678901234567890123]}', URL, "application/json")
-    assert page.markdown == '```json\n{\n  "a": 1.10,\n  "a": [],\n  "b": [\n    "雨 {,}",\n    12345678901234567890123\n  ]\n}\n```'
+    page = convert(
+        '{"a":1.10,"a":[],"b":["\\u96e8 {,}",12345678901234567890123]}', URL, "application/json"
+    )
+    assert (
+        page.markdown
+        == '```json\n{\n  "a": 1.10,\n  "a": [],\n  "b": [\n    "雨 {,}",\n    12345678901234567890123\n  ]\n}\n```'
+    )
     assert convert('{"a": 1', URL, "application/json").warnings[0].code == "invalid_json"
-    assert convert("<a><b>1</b></a>", URL, "text/xml").markdown == "```xml\n<a>\n<b>1</b>\n</a>\n```"
+    assert (
+        convert("<a><b>1</b></a>", URL, "text/xml").markdown == "```xml\n<a>\n<b>1</b>\n</a>\n```"
+    )
 
 
 @pytest.mark.parametrize(
     "text",
-    ["Site,Rain\nPier,12.5\nDunes,7\n", '\ufeff"Site";"Rain"\r\n\r\nPier;12.5\r\n;\r\nDunes;7', "sep=|\nSite|Rain|\nPier|12.5|\nDunes|7|", "Site\tRain\rPier\t12.5\rDunes\t7"],
+    [
+        "Site,Rain\nPier,12.5\nDunes,7\n",
+        '\ufeff"Site";"Rain"\r\n\r\nPier;12.5\r\n;\r\nDunes;7',
+        "sep=|\nSite|Rain|\nPier|12.5|\nDunes|7|",
+        "Site\tRain\rPier\t12.5\rDunes\t7",
+    ],
 )
 def test_csv(text):
     assert convert(text.encode(), URL + ".csv").markdown == TABLE
@@ -154,7 +178,10 @@ def test_csv(text):
 
 def test_csv_with_a_title_and_awkward_values():
     page = convert('Rain, by site;\n\nSite;Rain\n"A|*b*\nc";1,5\nDunes;7,0\n', URL, "text/csv")
-    assert page.markdown == "Rain, by site\n\n| Site | Rain |\n| --- | --- |\n| A\\|\\*b\\*<br>c | 1,5 |\n| Dunes | 7,0 |"
+    assert (
+        page.markdown
+        == "Rain, by site\n\n| Site | Rain |\n| --- | --- |\n| A\\|\\*b\\*<br>c | 1,5 |\n| Dunes | 7,0 |"
+    )
     assert convert('a,b\n"never ends,1\n2,3', URL, "text/csv").warnings[0].code == "invalid_csv"
 
 
@@ -165,31 +192,64 @@ SHOP = f"""<meta property="og:type" content="shop"><script type="application/ld+
 
 
 def test_include():
-    page = convert(SHOP, URL, whole_page=True, include=["html", "raw_html", "links", "tables", "structured"])
+    page = convert(
+        SHOP, URL, whole_page=True, include=["html", "raw_html", "links", "tables", "structured"]
+    )
     assert (page.raw_html, page.to_dict()["rawHtml"]) == (SHOP, SHOP)
     assert f"<p>{PROSE}</p>" in page.html
-    assert page.links[:2] == [{"url": "https://example.com/", "text": "Home"}, {"url": "https://example.com/x", "text": ""}]
+    assert page.links[:2] == [
+        {"url": "https://example.com/", "text": "Home"},
+        {"url": "https://example.com/x", "text": ""},
+    ]
     assert page.tables == [[["Site", "Rain"], ["None\nyet", "None\nyet"], ["Pier", "1"]]]
-    assert (page.structured["jsonLd"], page.structured["openGraph"]) == ([{"@type": "Store", "n": None}], {"type": "shop"})
-    assert page.structured["microdata"][0]["properties"] == {"name": ["https://example.com/files/a"]}
+    assert (page.structured["jsonLd"], page.structured["openGraph"]) == (
+        [{"@type": "Store", "n": None}],
+        {"type": "shop"},
+    )
+    assert page.structured["microdata"][0]["properties"] == {
+        "name": ["https://example.com/files/a"]
+    }
     assert convert(SHOP).links is None
-    assert convert("<script>x</script>", None, "text/plain", include="html").html == "<pre>&lt;script&gt;x&lt;/script&gt;</pre>"
+    assert (
+        convert("<script>x</script>", None, "text/plain", include="html").html
+        == "<pre>&lt;script&gt;x&lt;/script&gt;</pre>"
+    )
 
 
 def test_fields(service):
-    schema = {"name": "h1", "none": "h5", "cards": {"each": ".card", "fields": {"url": "a@href", "price": "b", "tags": ["i"]}}}
+    schema = {
+        "name": "h1",
+        "none": "h5",
+        "cards": {"each": ".card", "fields": {"url": "a@href", "price": "b", "tags": ["i"]}},
+    }
     expected = {
         "name": "Gauges",
         "none": None,
-        "cards": [{"url": "https://example.com/files/a", "price": "£84", "tags": ["new", "red"]}, {"url": "https://example.com/files/b", "price": None, "tags": []}],
+        "cards": [
+            {"url": "https://example.com/files/a", "price": "£84", "tags": ["new", "red"]},
+            {"url": "https://example.com/files/b", "price": None, "tags": []},
+        ],
     }
     assert convert(SHOP, URL, fields=schema).fields == expected
-    assert service.http.post("/v1/convert", params={"url": URL, "fields": json.dumps(schema)}, content=SHOP).json()["fields"] == expected
+    assert (
+        service.http.post(
+            "/v1/convert", params={"url": URL, "fields": json.dumps(schema)}, content=SHOP
+        ).json()["fields"]
+        == expected
+    )
 
 
 @pytest.mark.parametrize(
     "options",
-    [{"include": ["all"]}, {"fields": {"a": 1}}, {"fields": {"a": "p["}}, {"fields": "{"}, {"actions": [{"script": "x()"}]}, {"actions": [{"press": "Control+v"}]}, {"render": "always"}],
+    [
+        {"include": ["all"]},
+        {"fields": {"a": 1}},
+        {"fields": {"a": "p["}},
+        {"fields": "{"},
+        {"actions": [{"script": "x()"}]},
+        {"actions": [{"press": "Control+v"}]},
+        {"render": "always"},
+    ],
 )
 def test_bad_structured_options(options):
     with pytest.raises(plainpage.InvalidOption):
@@ -197,6 +257,14 @@ def test_bad_structured_options(options):
 
 
 def test_links_come_from_the_html_also_when_the_sites_markdown_is_used(site, local):
-    url = site.serve("/", negotiating(markdown("# Mast\n\nText."), '<nav><a href="/menu">Menu</a></nav>' + html_page()))
+    url = site.serve(
+        "/",
+        negotiating(
+            markdown("# Mast\n\nText."), '<nav><a href="/menu">Menu</a></nav>' + html_page()
+        ),
+    )
     page = plainpage.read(url, settings=local, include="links")
-    assert (page.markdown, page.links) == ("Text.", [{"url": site.origin + "/menu", "text": "Menu"}])
+    assert (page.markdown, page.links) == (
+        "Text.",
+        [{"url": site.origin + "/menu", "text": "Menu"}],
+    )

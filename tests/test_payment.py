@@ -67,10 +67,10 @@ def was_charged(response):
 
 def test_the_stand_in_and_the_client_reproduce_the_public_vectors():
     assert z402.terms_version() == "cb7f148af0fda19a"
-    pay_to = "utest1q97m3j4x8x3mfw52ye4r8nx9ye7nuyt54ra0qnf79h2j0v76dqvl2arf9955zk620sjhe3954kc6x364r8rgn4xa6l7nwyr9nyqua6f9"  # noqa: E501
+    pay_to = "utest1q97m3j4x8x3mfw52ye4r8nx9ye7nuyt54ra0qnf79h2j0v76dqvl2arf9955zk620sjhe3954kc6x364r8rgn4xa6l7nwyr9nyqua6f9"
     signatures = {
-        0: "7d3ca27de38f3f7020650698b2185aebdacb78b268f936c36a5950401a7f2792e0b9be82999869a6a8fb4920aac807c42bf35227b472bbf52b420c48d823c209",  # noqa: E501
-        52000: "eea83d18f04b898ca705fe20c35996b51c6a6d6016f87a948e3a88d9a3063cd873d121afd0cf2cedd53c029661ba22e89c903ccf81f928fd78e541b6978b3d06",  # noqa: E501
+        0: "7d3ca27de38f3f7020650698b2185aebdacb78b268f936c36a5950401a7f2792e0b9be82999869a6a8fb4920aac807c42bf35227b472bbf52b420c48d823c209",
+        52000: "eea83d18f04b898ca705fe20c35996b51c6a6d6016f87a948e3a88d9a3063cd873d121afd0cf2cedd53c029661ba22e89c903ccf81f928fd78e541b6978b3d06",
     }
     payer = Payer(lambda *_: None, key=Ed25519PrivateKey.from_private_bytes(bytes(range(32))))
     terms = {

@@ -54,7 +54,14 @@ async def reader():
 @pytest.fixture
 def apps(site):
     modules = npm_folder("apps") / "node_modules"
-    site.serve("*", lambda request: Reply((modules / request.path[1:]).read_bytes(), "text/javascript") if request.path.endswith(".js") else Reply(status=404))
+    site.serve(
+        "*",
+        lambda request: (
+            Reply((modules / request.path[1:]).read_bytes(), "text/javascript")
+            if request.path.endswith(".js")
+            else Reply(status=404)
+        ),
+    )
     site.serve("/late", lambda request: time.sleep(0.4) or Reply(PROSE, "text/plain"))
     site.serve("/react", REACT)
     site.serve("/vue", VUE)
@@ -69,15 +76,26 @@ async def test_a_react_app_that_fetches_its_content_late(reader, apps):
 
 async def test_a_vue_app_with_actions_and_a_screenshot(reader, apps):
     assert (await reader.read(apps.origin + "/vue")).markdown.count("was dry") == 2
-    steps = [{"click": "button"}, {"type": "hail", "into": "input"}, {"press": "Enter"}, {"scroll": "down"}, {"wait": 10}]
-    page = await reader.read(apps.origin + "/vue", actions=steps, wait_for="h1", include="screenshot")
+    steps = [
+        {"click": "button"},
+        {"type": "hail", "into": "input"},
+        {"press": "Enter"},
+        {"scroll": "down"},
+        {"wait": 10},
+    ]
+    page = await reader.read(
+        apps.origin + "/vue", actions=steps, wait_for="h1", include="screenshot"
+    )
     assert (page.markdown.count("was dry"), page.markdown.endswith("You wrote hail.")) == (4, True)
     assert base64.b64decode(page.screenshot).startswith(b"\x89PNG")
 
 
 async def test_without_a_browser_the_error_has_the_cure(apps, monkeypatch, service):
     for parameters in ({}, {"render": "always"}):
-        assert "MARKDOWN_RENDERING" in service.read(apps.origin + "/vue", **parameters).json()["message"]
+        assert (
+            "MARKDOWN_RENDERING"
+            in service.read(apps.origin + "/vue", **parameters).json()["message"]
+        )
     with pytest.raises(plainpage.NeedsRendering):
         plainpage.read(apps.origin + "/vue", settings=LOCAL, render="never")
     monkeypatch.setattr(rendering, "find_spec", lambda name: None)
@@ -103,7 +121,13 @@ async def test_an_ordinary_page_starts_no_browser(site):
 
 
 async def test_shadow_roots_frames_and_computed_visibility(reader, site):
-    site.serve("/style.css", Reply(".a{display:none}.b{font-size:0}.c{position:absolute;left:-5000px}.d{opacity:0}.e{opacity:0;transition:opacity 1s}[role=tabpanel]{display:none}", "text/css"))
+    site.serve(
+        "/style.css",
+        Reply(
+            ".a{display:none}.b{font-size:0}.c{position:absolute;left:-5000px}.d{opacity:0}.e{opacity:0;transition:opacity 1s}[role=tabpanel]{display:none}",
+            "text/css",
+        ),
+    )
     site.serve("/in/frame", '<p>In the frame, <a href="x">a link</a>.</p>')
     html = """<link rel="stylesheet" href="/style.css"><p>Seen.</p><p class=a>No.</p><p class=b>No.</p><p class=c>No.</p><p class=d>No.</p>
     <p class=e>Fades in.</p><div role=tabpanel>In a tab.</div><x-card><b>slotted</b></x-card><iframe src="/in/frame"></iframe>
@@ -116,14 +140,22 @@ async def test_shadow_roots_frames_and_computed_visibility(reader, site):
     assert "/i.png" not in site.paths
 
 
-async def test_nothing_that_a_page_does_reaches_a_forbidden_listener(reader, site, forbidden, tmp_path):
+async def test_nothing_that_a_page_does_reaches_a_forbidden_listener(
+    reader, site, forbidden, tmp_path
+):
     (secret := tmp_path / "secret.html").write_text("A local secret.")
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as datagrams:
         datagrams.bind(("127.0.0.2", forbidden.port))
         datagrams.setblocking(False)
         host = forbidden.origin.removeprefix("http://")
         site.serve("/away", redirect(forbidden.origin))
-        site.serve("/worker.js", Reply(f'fetch("http://{host}/"); new WebSocket("ws://{host}/"); fetch("/from-worker")', "text/javascript"))
+        site.serve(
+            "/worker.js",
+            Reply(
+                f'fetch("http://{host}/"); new WebSocket("ws://{host}/"); fetch("/from-worker")',
+                "text/javascript",
+            ),
+        )
         tries = f"""
           fetch("http://{host}/"); fetch("https://{host}/"); fetch("/away"); navigator.sendBeacon("http://{host}/");
           new WebSocket("ws://{host}/"); new EventSource("http://{host}/"); open("http://{host}/");
@@ -135,7 +167,13 @@ async def test_nothing_that_a_page_does_reaches_a_forbidden_listener(reader, sit
           root.innerHTML = `<p>All were tried.</p><iframe src="http://{host}/"></iframe><iframe src="{secret.as_uri()}"></iframe>
             <link rel=preconnect href="http://{host}/"><link rel=stylesheet href="http://{host}/"><img src="http://{host}/">`;
         """
-        page = await reader.read(site.serve("/", shell(tries)), actions=[{"wait": 1000}], include="screenshot", whole_page=True, images="none")
+        page = await reader.read(
+            site.serve("/", shell(tries)),
+            actions=[{"wait": 1000}],
+            include="screenshot",
+            whole_page=True,
+            images="none",
+        )
         assert page.markdown == "All were tried."
         assert {"/away", "/from-worker"} <= set(site.paths)
         with pytest.raises(BlockingIOError):
@@ -147,7 +185,9 @@ async def test_nothing_that_a_page_does_reaches_a_forbidden_listener(reader, sit
 async def test_pages_share_no_storage_and_a_missing_destination_is_an_error(reader, site):
     script = 'root.innerHTML = `<p>Seen ${localStorage.n ?? 0} times, with cookies [${document.cookie}].</p>`; localStorage.n = 1; document.cookie = "a=1"'
     url = site.serve("/", shell(script))
-    assert {(await reader.read(url, fresh=True)).markdown for _ in range(2)} == {"Seen 0 times, with cookies []."}
+    assert {(await reader.read(url, fresh=True)).markdown for _ in range(2)} == {
+        "Seen 0 times, with cookies []."
+    }
     with pytest.raises(plainpage.FetchFailed) as raised:
         await reader.read(site.serve("/leave", shell('location = "/missing"')))
     assert raised.value.upstream_status == 404
@@ -155,9 +195,16 @@ async def test_pages_share_no_storage_and_a_missing_destination_is_an_error(read
 
 async def test_own_headers_reach_their_origin_and_no_other(site):
     with Site() as other:
-        site.serve("/api", lambda request: Reply(f"You are {request.headers['X-Login']}.", "text/plain"))
+        site.serve(
+            "/api", lambda request: Reply(f"You are {request.headers['X-Login']}.", "text/plain")
+        )
         site.serve("/away", redirect(other.serve("/", "x")))
-        url = site.serve("/", shell('fetch("/away"); fetch("/api").then((r) => r.text()).then((t) => root.append(t))'))
+        url = site.serve(
+            "/",
+            shell(
+                'fetch("/away"); fetch("/api").then((r) => r.text()).then((t) => root.append(t))'
+            ),
+        )
         async with Reader(replace(LOCAL, headers={site.origin: {"X-Login": "ada"}})) as reader:
             assert (await reader.read(url)).markdown == "You are ada."
     assert [request.headers["X-Login"] for request in other.requests] == [None]
@@ -167,13 +214,20 @@ async def test_a_page_that_spins_eats_or_floods_costs_only_itself(site):
     site.serve("/big", Reply("x" * 3_000_000, "text/plain"))
     hostile = {
         "for (;;);": (plainpage.FetchTimeout,),
-        "const all = []; for (;;) all.push(new Array(1e6).fill(1.5));": (plainpage.TooLarge, plainpage.FetchTimeout),
+        "const all = []; for (;;) all.push(new Array(1e6).fill(1.5));": (
+            plainpage.TooLarge,
+            plainpage.FetchTimeout,
+        ),
         'fetch("/big").then((r) => r.text())': (plainpage.TooLarge,),
     }
     good = site.serve("/", shell(f'root.innerHTML = "<p>{PROSE}</p>"'))
     async with Reader(replace(LOCAL, render_timeout_ms=6000, max_bytes=1_000_000)) as reader:
         for script, errors in hostile.items():
-            bad, page = await asyncio.gather(reader.read(site.serve("/bad", shell(script))), reader.read(good, fresh=True), return_exceptions=True)
+            bad, page = await asyncio.gather(
+                reader.read(site.serve("/bad", shell(script))),
+                reader.read(good, fresh=True),
+                return_exceptions=True,
+            )
             assert isinstance(bad, errors)
             assert page.markdown == PROSE
         await reader._renderer._chromium._browser.close()

@@ -45,7 +45,7 @@ def transferWithAuthorization(payer: address, payee: address, amount: uint256, a
     self.balanceOf[payer] -= amount
     self.balanceOf[payee] += amount
     log Transfer(sender=payer, receiver=payee, amount=amount)
-"""  # noqa: E501
+"""
 
 
 class Chain(Site):

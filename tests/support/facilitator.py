@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from tests.support.site import Reply, Site
 
 SCHEME, NETWORK = "prepaid-voucher", "zcash:regtest"
-PAY_TO = "uregtest1ymkkwk2yfg9ej2frqk8h6www7dlh6q0s2h06ygvz2qdras4q7tlw2k4v7ujzluu6lymhvc85d6k5dtwkwhraqleqtf0pfq6uxycstusm"  # noqa: E501
+PAY_TO = "uregtest1ymkkwk2yfg9ej2frqk8h6www7dlh6q0s2h06ygvz2qdras4q7tlw2k4v7ujzluu6lymhvc85d6k5dtwkwhraqleqtf0pfq6uxycstusm"
 TOKEN = "z402_" + "k" * 43
 WINDOW = 100_000
 TERMS = {

@@ -26,7 +26,11 @@ _MOST_DEPTH = 40
 
 def from_markdown(markdown: str, options: Options, *, is_text: bool) -> dict[str, Any]:
     """`is_text` says that it is plain text, which must not be read as markup."""
-    makers: dict[str, Callable[[str], Any]] = {"html": gfm.to_html, "links": _markdown_links, "tables": _tables}
+    makers: dict[str, Callable[[str], Any]] = {
+        "html": gfm.to_html,
+        "links": _markdown_links,
+        "tables": _tables,
+    }
     if is_text:
         makers = {
             "html": lambda text: Element("pre", children=[Text(text)]).html,

@@ -76,7 +76,8 @@ _ROLES: Final = {
         _BLOCK: "address article aside body caption center dd details dialog div dl fieldset "
         "figcaption figure footer form header hgroup html main nav p search section",
         _FRAMED: " ".join(_FRAMES) + " dt summary legend",
-        _SPECIAL: f"amp-img audio br button hr iframe img input listing plaintext pre q rt select textarea video xmp {ATOM_TAG}",
+        _SPECIAL: "amp-img audio br button hr iframe img input listing plaintext pre q rt "
+        f"select textarea video xmp {ATOM_TAG}",
         _IGNORED: "canvas clipboard-copy datalist embed head link map meta noembed noframes rp script "
         f"source style svg template title track wbr {GONE_TAG}",
     }.items()

@@ -133,7 +133,7 @@ def _fitted(headings: list[Heading], budget: int, notes: list[str]) -> str:
         shown = higher if len(higher) > 1 else shown[: len(shown) * 3 // 4]
     if len(shown) < len(headings):
         notes.append(
-            f"The outline shows {len(shown)} of {len(headings)} headings. Ask for a section's outline to see more."
+            f"The outline shows {len(shown)} of {len(headings)} headings. A section's has more."
         )
     return text or "The page has no headings."
 
@@ -142,7 +142,8 @@ def _chunks(shown: Shown, notes: list[str]) -> str:
     texts, total = [], 0
     for chunk in shown.chunks or ():
         texts.append(
-            f"--- chunk {chunk.id} {chunk.start}-{chunk.end} {chunk.url} {' › '.join(chunk.headings)}\n{chunk.markdown}\n"
+            f"--- chunk {chunk.id} {chunk.start}-{chunk.end} {chunk.url} "
+            f"{' › '.join(chunk.headings)}\n{chunk.markdown}\n"
         )
         total += estimate_tokens(texts[-1])
         if total > _MOST_CHUNK_TOKENS and len(texts) > 1:

@@ -29,7 +29,11 @@ HOLDS_PER_CLIENT = 4
 _RECEIPTS = Bounds(lifetime_ms=600_000, entries=200_000, size=128 * MIB, evicts=False)
 # Longer than a fetch, a verify and two settles, in case a replica dies holding one.
 _IN_FLIGHT = Bounds(lifetime_ms=240_000, entries=10_000, size=MIB, evicts=False)
-_COUNT = "redis.call('INCRBY', KEYS[1], ARGV[1]) redis.call('EXPIRE', KEYS[1], 172800) return redis.call('GET', KEYS[1])"
+_COUNT = """
+local total = redis.call('INCRBY', KEYS[1], ARGV[1])
+redis.call('EXPIRE', KEYS[1], 2 * 86400)
+return total
+"""
 
 
 class Reply(NamedTuple):

@@ -83,15 +83,20 @@ def read_csv(document: Document, options: Options) -> Draft:
             "invalid_csv", "A quoted value never ends or is huge, so the file is given as it is."
         )
         return Draft(fence(strip_invisible(text.strip())), warnings=(warning,))
-    rows = [row[: max(i for i, value in enumerate(row, 1) if value)] for row in rows if any(row)]
-    width = max(map(len, rows), default=0)
-    # Lines of one value above a wider table are its title and notes.
-    above = next((index for index, row in enumerate(rows) if len(row) > 1), 0)
-    notes, rows = [escape_line_starts(row[0]) for row in rows[:above]], rows[above:]
+    return Draft(sheet_markdown(rows))
+
+
+def sheet_markdown(cells: list[list[str]]) -> str:
+    """A sheet's rows, already escaped. Lines of one value above a wider table are its title."""
+    rows = [row[: max(i for i, value in enumerate(row, 1) if value)] for row in cells if any(row)]
     if not rows:
-        return Draft("")
-    lines = [rows[0] + [""] * (width - len(rows[0])), ["---"] * width, *rows[1:]]
-    return Draft("\n\n".join([*notes, "\n".join(f"| {' | '.join(line)} |" for line in lines)]))
+        return ""
+    width = max(map(len, rows))
+    above = next((index for index, row in enumerate(rows) if len(row) > 1), 0)
+    notes = [escape_line_starts(row[0]) for row in rows[:above]]
+    header, *body = rows[above:]
+    lines = [header + [""] * (width - len(header)), ["---"] * width, *body]
+    return "\n\n".join([*notes, "\n".join(f"| {' | '.join(line)} |" for line in lines)])
 
 
 def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:

@@ -20,6 +20,8 @@ MAX_PAGES = 5000
 _LEAST_KEPT = 0.93
 _NUMBER = re.compile(r"\d+|\b[ivx]+\b")
 _NO_TITLE = re.compile(r"^untitled|^\(?anonymous|\.(?:docx?|dvi|pdf|indd|tex)$", re.I)
+_ALL_EMPHASISED = re.compile(r"^(\*\*?)([^*\n]+)\1$", re.M)
+_BROKEN_SENTENCE = re.compile(r"(?<=[a-z,])\n\n(?=[A-Za-z])")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -77,7 +79,16 @@ def _page_markdown(page: Any) -> str:
     """Where finding the structure lost text, the page is given as it is laid out."""
     written, shown = (Counter("".join(_WORD.findall(text))) for text in (page.markdown, page.text))
     is_whole = (written & shown).total() >= _LEAST_KEPT * shown.total()
-    return str(page.markdown) if is_whole else fence(page.text.strip("\n"))
+    return _without_false_emphasis(page.markdown) if is_whole else fence(page.text.strip("\n"))
+
+
+def _without_false_emphasis(markdown: str) -> str:
+    """Some body fonts are taken for bold, and each line that starts in another for a paragraph."""
+    if 2 * sum(len(match[0]) for match in _ALL_EMPHASISED.finditer(markdown)) < max(
+        len(markdown), 2000
+    ):
+        return markdown
+    return _BROKEN_SENTENCE.sub(" ", _ALL_EMPHASISED.sub(r"\2", markdown))
 
 
 def _without_running_lines(pages: list[str]) -> list[str]:
