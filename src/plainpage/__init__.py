@@ -27,8 +27,9 @@ from plainpage.settings import Settings
 from plainpage.version import VERSION
 
 if TYPE_CHECKING:
+    from plainpage.bulk import Pace, Scope, Summary, archive, batch, crawl, map
     from plainpage.conversion import convert, explain
-    from plainpage.reader import Reader, read
+    from plainpage.reader import Reader, Result, read
     from plainpage.views import Chunk, Excerpt, Heading, Part, chunks, outline, part, query, section
 
 __version__ = VERSION
@@ -50,20 +51,28 @@ __all__ = [
     "NeedsRendering",
     "NoContent",
     "Options",
+    "Pace",
     "Page",
     "PageError",
     "PageWarning",
     "Part",
     "Provenance",
     "Reader",
+    "Result",
     "RobotsDisallowed",
+    "Scope",
     "Settings",
     "Step",
+    "Summary",
     "TooLarge",
     "UnsupportedContentType",
+    "archive",
+    "batch",
     "chunks",
     "convert",
+    "crawl",
     "explain",
+    "map",
     "outline",
     "part",
     "query",
@@ -76,7 +85,8 @@ _LAZY = {
     name: module
     for module, names in {
         "conversion": "convert explain",
-        "reader": "Reader read",
+        "bulk": "Pace Scope Summary archive batch crawl map",
+        "reader": "Reader Result read",
         "views": "Chunk Excerpt Heading Part chunks outline part query section",
     }.items()
     for name in names.split()

@@ -53,6 +53,14 @@ def parse_url(text: str, base: str | None = None) -> URL:
     )
 
 
+def host_in(text: str) -> str:
+    """Empty if the text is no URL."""
+    try:
+        return parse_url(text).host
+    except InvalidURL:
+        return ""
+
+
 def with_scheme(typed: str) -> str:
     """Complete an address as people type it: https, but http for this machine or a bare IP."""
     typed = typed.strip()

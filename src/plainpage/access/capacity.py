@@ -48,7 +48,7 @@ class Ticket(Admission):
         self._capacity = capacity
         self._held = 0
 
-    async def __aenter__(self) -> None:
+    async def __aenter__(self) -> "Ticket":
         self._capacity.slots.take(self.caller, 1)
         try:
             if self._metered:
@@ -56,6 +56,7 @@ class Ticket(Admission):
         except BaseException:
             self._capacity.slots.give_back(self.caller, 1)
             raise
+        return self
 
     async def __aexit__(self, *_: object) -> None:
         self._capacity.slots.give_back(self.caller, 1)

@@ -8,7 +8,7 @@ import click
 
 from plainpage.errors import InvalidSetting, PageError
 
-_COMMANDS = ("serve", "mcp", "provider")
+_COMMANDS = ("serve", "mcp", "batch", "map", "crawl", "archive", "provider")
 
 
 def main() -> None:

@@ -14,14 +14,17 @@ def terminal_is_limited() -> bool:
     return sys.stdout.isatty() and sys.stdout.encoding.lower() not in ("utf-8", "utf8")
 
 
-def emit(text: str, file: Path | None) -> None:
-    """Files and pipes get UTF-8. A terminal gets its own encoding, with entities for the rest."""
+def emit(text: str, file: Path | None) -> bool:
+    """Files and pipes get UTF-8. A terminal gets its own encoding, with entities for the rest.
+
+    False if nobody is reading any more.
+    """
     if file is not None and str(file) != "-":
         try:
             file.write_bytes(text.encode())
         except OSError as error:
             raise click.ClickException(f"cannot write {str(file)!r}: {error.strerror}") from None
-        return
+        return True
     data = text.encode()
     if sys.stdout.isatty():
         data = _TERMINAL_CONTROLS.sub("\ufffd", text).encode(
@@ -33,5 +36,7 @@ def emit(text: str, file: Path | None) -> None:
     except BrokenPipeError:
         # The reader has had enough, as `head` does. Python would flush again at exit, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return False
     except OSError as error:
         raise click.ClickException(f"cannot write the output: {error.strerror}") from None
+    return True

@@ -34,7 +34,7 @@ Examples:
   plainpage example.com/manual --view outline
   plainpage example.com/manual --query "how do I reset it?"
 
-Other commands, each with its own --help: serve, mcp, provider.
+Other commands, each with its own --help: serve, mcp, batch, map, crawl, archive, provider.
 """
 
 

@@ -110,6 +110,7 @@ class Client:
         deadline: float,
         check: HopCheck | None = None,
         limit: int | None = None,
+        any_type: bool = False,
         hold: Callable[[int], None] = lambda size: None,
         revalidation: Revalidation | None = None,
     ) -> Response:
@@ -141,7 +142,7 @@ class Client:
                         )
                         location = answer.headers.get("Location")
                         if answer.status not in _REDIRECTS or location is None:
-                            body = await _read(answer, limit, hold)
+                            body = await _read(answer, limit, hold, any_type)
                             response = Response(
                                 url,
                                 answer.status,
@@ -181,35 +182,38 @@ class Client:
         return context
 
 
-async def _read(answer: aiohttp.ClientResponse, limit: int, hold: Callable[[int], None]) -> bytes:
+async def _read(
+    answer: aiohttp.ClientResponse, limit: int, hold: Callable[[int], None], any_type: bool
+) -> bytes:
     if answer.status < 300:
-        labelled_kind(answer.headers.get("Content-Type"))
-        return await _read_whole(answer, limit, hold)
+        return await _read_whole(answer, limit, hold, any_type)
     try:
-        return await _read_whole(answer, min(limit, _LONGEST_ERROR_PAGE), hold)
+        return await _read_whole(answer, min(limit, _LONGEST_ERROR_PAGE), hold, any_type)
     except (PageError, aiohttp.ClientError):
         return b""  # The status says enough.
 
 
 async def _read_whole(
-    answer: aiohttp.ClientResponse, limit: int, hold: Callable[[int], None]
+    answer: aiohttp.ClientResponse, limit: int, hold: Callable[[int], None], any_type: bool
 ) -> bytes:
+    """What cannot be read is refused by its label, or else by its first bytes."""
+    label, codings = (
+        answer.headers.get("Content-Type"),
+        ",".join(answer.headers.getall("Content-Encoding", ())),
+    )
+    if not any_type:
+        labelled_kind(label)
     if (answer.content_length or 0) > limit:
         raise TooLarge.over(limit)
-    body = bytearray()
+    body, sniffed = bytearray(), any_type or bool(codings)
     async for chunk in answer.content.iter_any():
         body += chunk
         if len(body) > limit:
             raise TooLarge.over(limit)
         hold(len(chunk))
-        if (
-            len(body) - len(chunk) < SNIFFED_BYTES <= len(body)
-            and "Content-Encoding" not in answer.headers
-        ):
-            kind_of(
-                bytes(body[:SNIFFED_BYTES]), answer.headers.get("Content-Type")
-            )  # Or refuse it now.
-    plain = decompress(bytes(body), ",".join(answer.headers.getall("Content-Encoding", ())), limit)
+        if not sniffed and (sniffed := len(body) >= SNIFFED_BYTES):
+            kind_of(bytes(body[:SNIFFED_BYTES]), label)
+    plain = decompress(bytes(body), codings, limit)
     hold(max(len(plain) - len(body), 0))
     return plain
 

@@ -22,10 +22,13 @@ class Robots:
         )
 
     async def check(self, url: URL, deadline: float) -> None:
-        if not (await self._rules_for(url.origin, deadline)).can_fetch(url.resource, self._agent):
+        if not (await self.rules_for(url.origin, deadline)).can_fetch(url.resource, self._agent):
             raise RobotsDisallowed("The site's robots.txt does not allow this page to be fetched.")
 
-    async def _rules_for(self, origin: str, deadline: float) -> Protego:
+    async def crawl_delay(self, origin: str, deadline: float) -> float:
+        return (await self.rules_for(origin, deadline)).crawl_delay(self._agent) or 0
+
+    async def rules_for(self, origin: str, deadline: float) -> Protego:
         if (entry := self._rules.get(origin)) is None:
             body = await self._fetch(parse_url(f"{origin}/robots.txt"), deadline)
             entry = Protego.parse(body.decode("utf-8-sig", "replace")), len(body)

@@ -11,8 +11,9 @@ class Admission:
     patient = True
     """Whether to wait for a worker however long that takes."""
 
-    async def __aenter__(self) -> None:
+    async def __aenter__(self) -> "Admission":
         """Raise RateLimited or Busy to refuse."""
+        return self
 
     async def __aexit__(self, *_: object) -> None:
         pass

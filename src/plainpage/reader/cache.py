@@ -11,7 +11,7 @@ from typing import NamedTuple
 from plainpage.net.client import Response, Revalidation
 from plainpage.options import Options
 from plainpage.page import Page
-from plainpage.reader.freshness import conditions, lifetime
+from plainpage.reader.freshness import lifetime, revalidation_of
 from plainpage.settings import Settings
 from plainpage.state.shared import Shared
 from plainpage.state.shelf import Bounds, Codec, Shelf
@@ -69,20 +69,11 @@ class PageCache:
         return await self._shelf.get(key)
 
     async def store(self, key: str, page: Page, sources: list[Response]) -> None:
-        seconds = lifetime(sources, self._most)
-        # Unchanged HTML says nothing of what its scripts will show.
-        asks = (
-            conditions(sources[0])
-            if len(sources) == 1 and page.provenance.method != "rendered"
-            else None
-        )
-        if seconds is None or not (seconds or asks):
+        seconds, revalidation = lifetime(sources, self._most), revalidation_of(page, sources)
+        if seconds is None or not (seconds or revalidation):
             await self._shelf.delete(key)
-            return
-        revalidation = (
-            Revalidation(sources[0].url.resource, sources[0].accept, asks) if asks else None
-        )
-        await self._shelf.put(key, Entry(page, seconds, time.time(), revalidation))
+        else:
+            await self._shelf.put(key, Entry(page, seconds, time.time(), revalidation))
 
     async def renew(self, key: str, entry: Entry, not_modified: Response) -> None:
         seconds = lifetime(

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-from plainpage.net.client import Response
+from plainpage.net.client import Response, Revalidation
+from plainpage.page import Page
 
 _DIRECTIVE = re.compile(r"([a-z-]+)(?:\s*=\s*\"?(\d{1,10}))?")
 
@@ -45,7 +46,11 @@ def _until_expiry(response: Response) -> float:
     return 0
 
 
-def conditions(response: Response) -> dict[str, str]:
-    """The headers that ask whether this response still holds."""
+def revalidation_of(page: Page, sources: Sequence[Response]) -> Revalidation | None:
+    """How to ask whether the page still holds. Unchanged HTML says nothing of what scripts show."""
+    if len(sources) != 1 or page.provenance.method == "rendered":
+        return None
+    (response,) = sources
     pairs = (("If-None-Match", "ETag"), ("If-Modified-Since", "Last-Modified"))
-    return {asks: value for asks, given in pairs if (value := response.header(given))}
+    asks = {name: value for name, given in pairs if (value := response.header(given))}
+    return Revalidation(response.url.resource, response.accept, asks) if asks else None

@@ -2,30 +2,40 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import aclosing
 from dataclasses import replace
-from functools import cached_property, partial
-from typing import Any, Self, TypeVar
+from functools import cached_property
+from typing import Any, NamedTuple, Self, TypeVar
 
 from plainpage.conversion.document import Document, convert_document
 from plainpage.conversion.html import explain_html
-from plainpage.errors import Busy, RateLimited
-from plainpage.net.client import Client, NotModified
+from plainpage.errors import Busy, PageError, RateLimited
+from plainpage.net.client import Client, NotModified, Response, Revalidation
 from plainpage.net.robots import Robots
 from plainpage.options import Options
 from plainpage.page import Page
 from plainpage.reader.admission import Admission
 from plainpage.reader.cache import Entry, PageCache
 from plainpage.reader.ladder import Ladder
+from plainpage.reader.pacing import Pace, Pacer
 from plainpage.reader.rendering import Renderer
 from plainpage.reader.twins import SiteNotes
 from plainpage.reader.visit import Visit, document_of
 from plainpage.reader.workers import Workers
 from plainpage.settings import Settings
 from plainpage.state.shared import Shared
-from plainpage.urls import URL, parse_url
+from plainpage.urls import URL, host_in, parse_url
 
 T = TypeVar("T")
+
+
+class Result(NamedTuple):
+    """It has either a page or an error."""
+
+    url: str
+    page: Page | None
+    error: PageError | None
 
 
 class Reader:
@@ -54,7 +64,7 @@ class Reader:
         for flight in flights:
             flight.cancel()
         await asyncio.gather(*flights, return_exceptions=True)
-        self.__dict__.pop("_robots", None)
+        self.__dict__.pop("robots", None)
         opened = (self.__dict__.pop(name, None) for name in ("_renderer", "_client"))
         for part in (*opened, self.workers, self.shared):
             if part:
@@ -64,10 +74,27 @@ class Reader:
         """Fetch a page and return its main content. Keywords are `Options`."""
         return await self.obtain(parse_url(url), Options.of(options), Admission())
 
+    async def read_many(
+        self, urls: Iterable[str], *, pace: Pace | None = None, **options: Any
+    ) -> AsyncIterator[Result]:
+        """A Result for every URL, as each finishes. Only a few pages are in memory at once."""
+        wanted = Options.of(options)
+
+        async def read(url: str) -> Page:
+            return await self.obtain(parse_url(url), wanted, Admission())
+
+        async with aclosing(Pacer(pace or Pace()).each(urls, host_in, read)) as outcomes:
+            async for url, outcome in outcomes:
+                yield (
+                    Result(url, None, outcome)
+                    if isinstance(outcome, PageError)
+                    else Result(url, outcome, None)
+                )
+
     async def explain(self, url: str, **options: Any) -> str:
         """Fetch a page's HTML, and return the view that `plainpage.explain` gives of it."""
         target, wanted = parse_url(url), Options.of(options)
-        return explain_html(document_of(await self._visit(Admission()).get_html(target)), wanted)
+        return explain_html(document_of(await self.visit(Admission()).get_html(target)), wanted)
 
     async def obtain(self, url: URL, options: Options, admission: Admission) -> Page:
         """`read` for a door: from the cache, from a fetch under way, or else by a new one."""
@@ -81,7 +108,9 @@ class Reader:
             elif key in self._flights:
                 page = await self._join(self._flights[key])
             else:
-                flight = asyncio.create_task(self._fetch(url, options, admission, key, entry))
+                flight = asyncio.create_task(
+                    self._fetch_for_cache(url, options, admission, key, entry)
+                )
                 flight.add_done_callback(lambda done: done.cancelled() or done.exception())
                 self._flights[key] = flight
                 page = await asyncio.shield(
@@ -115,32 +144,50 @@ class Reader:
         self.counts["joined"] += 1
         return page
 
-    async def _fetch(
+    async def _fetch_for_cache(
         self, url: URL, options: Options, admission: Admission, key: str, stale: Entry | None
     ) -> Page:
         try:
-            async with admission:
-                visit = self._visit(admission)
-                visit.revalidation = stale.revalidation if stale else None
-                ladder = Ladder(
-                    visit,
-                    self._notes,
-                    partial(self.convert, admission=admission),
-                    self._renderer,
-                    options,
-                )
-                try:
-                    page = await ladder.climb(url)
-                except NotModified as answer:
-                    assert stale
-                    self.counts["revalidated"] += 1
-                    await self._cache.renew(key, stale, answer.response)
-                    return stale.page
+            page, sources = await self.fetch(url, options, admission, stale and stale.revalidation)
             self.counts["miss"] += 1
-            await self._cache.store(key, page, ladder.sources)
+            await self._cache.store(key, page, sources)
             return page
+        except NotModified as answer:
+            assert stale
+            self.counts["revalidated"] += 1
+            await self._cache.renew(key, stale, answer.response)
+            return stale.page
         finally:
             del self._flights[key]
+
+    async def fetch(
+        self,
+        url: URL,
+        options: Options,
+        admission: Admission,
+        revalidation: Revalidation | None,
+        *,
+        robots: bool = False,
+    ) -> tuple[Page, list[Response]]:
+        """A page and its responses, past the cache. Raises NotModified if `revalidation` holds."""
+        async with admission:
+            visit = self.visit(admission, robots=robots)
+            visit.revalidation = revalidation
+
+            async def convert(document: Document, options: Options) -> Page:
+                with visit.off_the_clock():
+                    return await self.convert(document, options, admission)
+
+            ladder = Ladder(visit, self._notes, convert, self._renderer, options)
+            return await ladder.climb(url), ladder.sources
+
+    def visit(self, admission: Admission, *, robots: bool = False) -> Visit:
+        rules = self.robots if robots or self.settings.obey_robots else None
+        return Visit(self._client, rules, self.settings, admission.hold)
+
+    @cached_property
+    def robots(self) -> Robots:
+        return Robots(self._client, self.settings)
 
     @cached_property
     def _client(self) -> Client:
@@ -149,10 +196,3 @@ class Reader:
     @cached_property
     def _renderer(self) -> Renderer:
         return Renderer(self.settings, self._client.guard)
-
-    @cached_property
-    def _robots(self) -> Robots | None:
-        return Robots(self._client, self.settings) if self.settings.obey_robots else None
-
-    def _visit(self, admission: Admission) -> Visit:
-        return Visit(self._client, self._robots, self.settings, admission.hold)

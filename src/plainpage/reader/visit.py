@@ -1,7 +1,8 @@
 """The requests of one read, under one deadline."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Final
 
 from plainpage.conversion.extract.challenges import challenge_error, is_challenge
@@ -44,6 +45,15 @@ class Visit:
     def now() -> float:
         return asyncio.get_running_loop().time()
 
+    @contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        """The deadline is for the site. Our own work, and the queue for it, do not count."""
+        began = self.now()
+        try:
+            yield
+        finally:
+            self.deadline += self.now() - began
+
     async def get(
         self,
         url: URL,
@@ -52,6 +62,7 @@ class Visit:
         until: float | None = None,
         same_origin: bool = False,
         limit: int | None = None,
+        any_type: bool = False,
     ) -> Response:
         deadline = min(until or self.deadline, self.deadline)
 
@@ -67,6 +78,7 @@ class Visit:
             deadline=deadline,
             check=check,
             limit=limit,
+            any_type=any_type,
             hold=self.hold,
             revalidation=self.revalidation,
         )

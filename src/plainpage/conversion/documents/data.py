@@ -70,20 +70,26 @@ def read_xml(document: Document, options: Options) -> Draft:
 
 
 def read_csv(document: Document, options: Options) -> Draft:
-    text = document.text().replace("\0", "")
-    hint = _EXCEL_HINT.match(text)
-    text = text[hint.end() :] if hint else text
-    delimiter = (
-        hint[1] if hint else max(_DELIMITERS, key=lambda sign: _regularity(text[:50_000], sign))
-    )
+    text = document.text()
     try:
-        rows = [[_cell(value) for value in row] for row in _rows(text, delimiter, strict=True)]
-    except csv.Error:
+        rows = [[_cell(value) for value in row] for row in delimited_rows(text)]
+    except ValueError:
         warning = PageWarning(
             "invalid_csv", "A quoted value never ends or is huge, so the file is given as it is."
         )
         return Draft(fence(strip_invisible(text.strip())), warnings=(warning,))
     return Draft(sheet_markdown(rows))
+
+
+def delimited_rows(text: str) -> list[list[str]]:
+    """Whichever sign parts the values. Raises ValueError if a quote never ends."""
+    hint = _EXCEL_HINT.match(text)
+    text = text[hint.end() if hint else 0 :].replace("\0", "")
+    sign = hint[1] if hint else max(_DELIMITERS, key=lambda sign: _regularity(text[:50_000], sign))
+    try:
+        return list(_rows(text, sign, strict=True))
+    except csv.Error:
+        raise ValueError from None
 
 
 def sheet_markdown(cells: list[list[str]]) -> str:

@@ -1,0 +1,83 @@
+"""Which links a crawl follows. Pure."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+from plainpage.environment import FromEnvironment, boolean, integer, setting
+from plainpage.urls import URL
+
+MOST_OF_A_SHAPE = 500
+"""URLs that differ only in a date or a query are how endless sites go on."""
+
+_ASSET = re.compile(
+    r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|css|js|mjs|map|woff2?|ttf|zip|gz|tgz|bz2|xz|7z|tar|exe|dmg"
+    r"|msi|deb|rpm|whl|iso|mp[34]|webm|mov|ogg|wav)$",
+    re.I,
+)
+_TRACKING = re.compile(r"(?<=[?&])(?:utm_\w+|fbclid|gclid)=[^&]*&?")
+_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?:[-/]\d|/?$)")
+_DIGITS = re.compile(r"\d+")
+
+
+def _patterns(value: Any) -> tuple[str, ...]:
+    patterns = (value,) if isinstance(value, str) else tuple(value)
+    if len(patterns) > 50 or not all(isinstance(p, str) and 0 < len(p) <= 500 for p in patterns):
+        raise ValueError("must be at most 50 patterns of text, such as /docs/*")
+    return patterns
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Scope(FromEnvironment):
+    max_pages: int = setting(10_000, integer(1, 10**9))
+    max_depth: int = setting(50, integer(0, 10**6))
+    include_paths: Sequence[str] = setting((), _patterns)
+    exclude_paths: Sequence[str] = setting((), _patterns)
+    """Matched against the whole path and query, with `*` for anything."""
+    whole_site: bool = setting(False, boolean)
+    sitemap: bool = setting(True, boolean)
+    ignore_query: bool = setting(False, boolean)
+    ignore_robots: bool = setting(False, boolean)
+
+
+class Bounds:
+    """A Scope around one start."""
+
+    def __init__(self, scope: Scope, start: URL) -> None:
+        self._scope, self._origin = scope, start.origin
+        # A normalised URL has a slash after its origin, so no other origin shares this prefix.
+        self._prefix = start.origin + (
+            "/" if scope.whole_site else start.path.rpartition("/")[0] + "/"
+        )
+
+    def holds(self, href: str) -> bool:
+        return href.startswith(self._prefix)
+
+    def admit(self, href: str) -> str | None:
+        """The URL to fetch for a normalised link, if it is to be fetched."""
+        url = href.partition("#")[0]
+        if not self.holds(url):
+            return None
+        bare, asks, _ = url.partition("?")
+        if asks:
+            url = bare if self._scope.ignore_query else _TRACKING.sub("", url).rstrip("?&")
+        path = url[len(self._origin) :]
+        if _ASSET.search(bare) or any(fnmatchcase(path, p) for p in self._scope.exclude_paths):
+            return None
+        wanted = self._scope.include_paths
+        return url if not wanted or any(fnmatchcase(path, p) for p in wanted) else None
+
+
+def shape_of(url: str) -> str | None:
+    """What an endless family of URLs would have in common, if this could be one of them."""
+    bare, asks, _ = url.partition("?")
+    path = bare.split("/", 3)[-1]
+    return _DIGITS.sub("0", path) + asks if asks or _YEAR.search(path) else None
+
+
+def goes_in_circles(url: str) -> bool:
+    """As a relative link does on a site that answers every path."""
+    folders = url.partition("?")[0].split("/")[3:]
+    return len(folders) > 4 and len(folders) - len(set(folders)) >= 4
