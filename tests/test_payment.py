@@ -310,7 +310,11 @@ def test_no_route_gives_a_page_away(paid, site):
     service, url = paid(api_keys="friend"), site.serve("/", html_page())
     keyless = paid()
     routes = create_app(Service(Settings(), ServiceSettings())).routes
-    calls = [(method, route.path) for route in routes for method in route.methods]
+    calls = [
+        (method, route.path.replace("{url:target}", url))
+        for route in routes
+        for method in route.methods
+    ]
     assert ("POST", "/mcp") in calls
     for running in (service, keyless):
         statuses = {}

@@ -11,7 +11,7 @@ import pytest
 
 import plainpage
 from plainpage.access.payment.settings import UsdcSettings, ZcashSettings
-from plainpage.service.answers import prefers_markdown
+from plainpage.media import prefers_markdown
 from plainpage.service.settings import ServiceSettings
 from tests.support.processes import eventually, failed_start
 from tests.support.site import PROSE, Reply, html_page, markdown

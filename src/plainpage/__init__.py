@@ -29,7 +29,8 @@ from plainpage.version import VERSION
 if TYPE_CHECKING:
     from plainpage.bulk import Pace, Scope, Summary, archive, batch, crawl, map
     from plainpage.conversion import convert, explain
-    from plainpage.reader import Reader, Result, read
+    from plainpage.middleware import MarkdownMiddleware
+    from plainpage.reader import Reader, Result, extract, read
     from plainpage.views import Chunk, Excerpt, Heading, Part, chunks, outline, part, query, section
 
 __version__ = VERSION
@@ -48,6 +49,7 @@ __all__ = [
     "InvalidOption",
     "InvalidSetting",
     "InvalidURL",
+    "MarkdownMiddleware",
     "NeedsRendering",
     "NoContent",
     "Options",
@@ -72,6 +74,7 @@ __all__ = [
     "convert",
     "crawl",
     "explain",
+    "extract",
     "map",
     "outline",
     "part",
@@ -86,7 +89,8 @@ _LAZY = {
     for module, names in {
         "conversion": "convert explain",
         "bulk": "Pace Scope Summary archive batch crawl map",
-        "reader": "Reader Result read",
+        "reader": "Reader Result extract read",
+        "middleware": "MarkdownMiddleware",
         "views": "Chunk Excerpt Heading Part chunks outline part query section",
     }.items()
     for name in names.split()

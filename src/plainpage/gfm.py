@@ -75,3 +75,24 @@ def plain_text(markdown: str) -> str:
         for event in events(markdown)
     )
     return " ".join("".join(texts).split())
+
+
+def plain_lines(markdown: str) -> str:
+    """Without markup: a block or a row to a line, and a tab after each cell."""
+    endings = {"TableCell": "\t"} | dict.fromkeys(
+        ("Paragraph", "Heading", "Item", "TableHead", "TableRow"), "\n"
+    )
+    texts = []
+    for edge, name, value, _, _ in events(markdown):
+        if name in TEXTS:
+            texts.append(value)
+        elif name in ("SoftBreak", "HardBreak", "List") or value == "<br>":
+            texts.append("\n")
+        elif edge == "End":
+            texts.append(endings.get(name, ""))
+    return "".join(texts).strip("\n") + "\n"
+
+
+def image_urls(markdown: str) -> list[str]:
+    found = (e.value["dest_url"] for e in events(markdown) if e[:2] == ("Start", "Image"))
+    return list(dict.fromkeys(found))

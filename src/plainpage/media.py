@@ -46,13 +46,39 @@ _BOMS = (b"\xff\xfe", b"\xfe\xff")
 _BINARY = bytes([*range(9), *range(0x0E, 0x1B)])
 _OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 _OTHER_SIGNATURES = (b"\x89PNG", b"GIF8", b"\xff\xd8\xff", b"\x1f\x8b")
+_QUALITY = re.compile(r";\s*q\s*=\s*([01](?:\.\d{0,3})?)")
 SNIFFED_BYTES = 2048
+MARKDOWN = "text/markdown; charset=utf-8"
 
 
 def media_type(content_type: str | None) -> str:
     """The type alone, lower-cased, or empty if what was sent is not one."""
     match = re.match(r"\s*([\w.+*-]{1,64}/[\w.+*-]{1,100})", content_type or "", re.ASCII)
     return match[1].lower() if match else ""
+
+
+def qualities_of(accept: str) -> dict[str, float]:
+    """Each type that an Accept header names, in its order, with its q-value."""
+    qualities: dict[str, float] = {}
+    for entry in accept.lower().split(","):
+        quality = _QUALITY.search(entry)
+        qualities.setdefault(entry.partition(";")[0].strip(), float(quality[1]) if quality else 1)
+    return qualities
+
+
+def quality_for(kind: str, qualities: dict[str, float]) -> float:
+    family = kind.partition("/")[0] + "/*"
+    return qualities.get(kind, qualities.get(family, qualities.get("*/*", 0)))
+
+
+def prefers_markdown(accept: str, rival: str = "application/json") -> bool:
+    """Whether Markdown is named, and ranks above `rival`. On a tie, the one named first wins."""
+    if "markdown" not in accept.lower():
+        return False
+    qualities = qualities_of(accept)
+    ours, theirs = qualities.get("text/markdown", 0), quality_for(rival, qualities)
+    first = next((name for name in qualities if name in ("text/markdown", rival)), None)
+    return ours > theirs or (ours == theirs > 0 and first == "text/markdown")
 
 
 def label_for_file(name: str) -> str | None:

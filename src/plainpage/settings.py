@@ -114,6 +114,12 @@ class Settings(FromEnvironment):
     obey_robots: bool = setting(False, boolean)
     converter_template: str | None = setting(None, _template, secret=True)
 
+    llm_url: str | None = setting(None, web_address)
+    llm_model: str | None = setting(None, printable)
+    llm_key: str | None = setting(None, printable, secret=True)
+    llm_timeout_ms: int = setting(120_000, integer(100, 600_000))
+    llm_max_tokens: int = setting(100_000, integer(100, 10_000_000))
+
     cache_ms: int = setting(60_000, integer(1000, 86_400_000))
     cache_entries: int = setting(10_000, integer(1, 100_000))
     cache_bytes: int = setting(32 * MIB, integer(MIB, 1024 * MIB))

@@ -1,7 +1,9 @@
 """Bounds on the work in progress, and on one client's share of it."""
 
+import asyncio
+
 from plainpage.access.rate import RateLimit
-from plainpage.errors import Busy
+from plainpage.errors import Busy, RateLimited
 from plainpage.reader.admission import Admission
 from plainpage.settings import MIB
 
@@ -64,7 +66,7 @@ class Ticket(Admission):
         self._held = 0
 
     def unmetered(self) -> "Ticket":
-        return Ticket(self._capacity, self.caller, metered=False)
+        return type(self)(self._capacity, self.caller, metered=False)
 
     def hold(self, size: int) -> None:
         self._capacity.bytes.take(self.caller, size)
@@ -73,3 +75,16 @@ class Ticket(Admission):
     async def take_token(self) -> None:
         await self._capacity.rate.take(self.caller)
         self.tokens += 1
+
+
+class PatientTicket(Ticket):
+    """A job's claim. It is held to the same limits, but waits where a request would be refused."""
+
+    patient = True
+
+    async def __aenter__(self) -> Ticket:
+        while True:
+            try:
+                return await super().__aenter__()
+            except (Busy, RateLimited) as refusal:
+                await asyncio.sleep(refusal.retry_after or 1)

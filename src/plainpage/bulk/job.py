@@ -37,6 +37,7 @@ CREATE TABLE pages (
 );
 CREATE INDEX waiting ON pages (depth) WHERE outcome IS NULL;
 CREATE INDEX shapes ON pages (shape) WHERE shape IS NOT NULL;
+CREATE INDEX positions ON pages (position);
 CREATE INDEX contents ON pages (content) WHERE content IS NOT NULL;
 CREATE INDEX final_urls ON pages (final_url) WHERE final_url IS NOT NULL;
 CREATE TABLE records (position INTEGER PRIMARY KEY AUTOINCREMENT, page BLOB NOT NULL);
@@ -207,7 +208,7 @@ class Job:
 
     def pages(self, after: int = 0) -> Iterator[Stored]:
         query = (
-            "SELECT input, page, position FROM pages JOIN records USING (position) "
+            "SELECT input, page, position FROM records CROSS JOIN pages USING (position) "
             "WHERE position > ? ORDER BY position"
         )
         for name, record, position in self.db.execute(query, (after,)):

@@ -22,21 +22,35 @@ _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?:[-/]\d|/?$)")
 _DIGITS = re.compile(r"\d+")
 
 
-def _patterns(value: Any) -> tuple[str, ...]:
-    patterns = (value,) if isinstance(value, str) else tuple(value)
-    if len(patterns) > 50 or not all(isinstance(p, str) and 0 < len(p) <= 500 for p in patterns):
-        raise ValueError("must be at most 50 patterns of text, such as /docs/*")
+Pattern = str | re.Pattern[str]
+"""Text matches the whole path and query, with `*` for anything. A regex is sought in the path."""
+
+
+def _patterns(value: Any) -> tuple[Pattern, ...]:
+    patterns = (value,) if isinstance(value, str | re.Pattern) else tuple(value)
+    if len(patterns) > 50 or not all(
+        hasattr(p, "search") or (isinstance(p, str) and 0 < len(p) <= 500) for p in patterns
+    ):
+        raise ValueError("must be at most 50 patterns, such as /docs/*")
     return patterns
+
+
+def _any_matches(patterns: Sequence[Pattern], path: str) -> bool:
+    return any(
+        fnmatchcase(path, p) if isinstance(p, str) else p.search(path.partition("?")[0])
+        for p in patterns
+    )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Scope(FromEnvironment):
     max_pages: int = setting(10_000, integer(1, 10**9))
     max_depth: int = setting(50, integer(0, 10**6))
-    include_paths: Sequence[str] = setting((), _patterns)
-    exclude_paths: Sequence[str] = setting((), _patterns)
-    """Matched against the whole path and query, with `*` for anything."""
+    include_paths: Sequence[Pattern] = setting((), _patterns)
+    exclude_paths: Sequence[Pattern] = setting((), _patterns)
     whole_site: bool = setting(False, boolean)
+    under_start: bool = setting(False, boolean)
+    """Paths must begin with the start's whole path, not only with its directory."""
     sitemap: bool = setting(True, boolean)
     ignore_query: bool = setting(False, boolean)
     ignore_robots: bool = setting(False, boolean)
@@ -48,9 +62,8 @@ class Bounds:
     def __init__(self, scope: Scope, start: URL) -> None:
         self._scope, self._origin = scope, start.origin
         # A normalised URL has a slash after its origin, so no other origin shares this prefix.
-        self._prefix = start.origin + (
-            "/" if scope.whole_site else start.path.rpartition("/")[0] + "/"
-        )
+        path = start.path if scope.under_start else start.path.rpartition("/")[0] + "/"
+        self._prefix = start.origin + ("/" if scope.whole_site else path)
 
     def holds(self, href: str) -> bool:
         return href.startswith(self._prefix)
@@ -64,10 +77,10 @@ class Bounds:
         if asks:
             url = bare if self._scope.ignore_query else _TRACKING.sub("", url).rstrip("?&")
         path = url[len(self._origin) :]
-        if _ASSET.search(bare) or any(fnmatchcase(path, p) for p in self._scope.exclude_paths):
+        if _ASSET.search(bare) or _any_matches(self._scope.exclude_paths, path):
             return None
         wanted = self._scope.include_paths
-        return url if not wanted or any(fnmatchcase(path, p) for p in wanted) else None
+        return url if not wanted or _any_matches(wanted, path) else None
 
 
 def shape_of(url: str) -> str | None:

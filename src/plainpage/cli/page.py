@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import unquote, urlsplit
 
 import click
@@ -48,6 +48,12 @@ Other commands, each with its own --help: serve, mcp, batch, map, crawl, archive
 )
 @click.option("--url", "base", metavar="BASE", help="Where a file came from, for absolute links.")
 @click.option("--content-type", metavar="TYPE", help="A file's type, if its name does not tell.")
+@click.option(
+    "--schema",
+    type=click.File("rb"),
+    help="Print JSON that fits this JSON Schema, by a language model.",
+)
+@click.option("--prompt", help="Print the JSON that a language model gives for this request.")
 @flags_for(Options)
 @flags_for(View)
 @setting_flags
@@ -60,13 +66,16 @@ def command(
     output: Path | None,
     base: str | None,
     content_type: str | None,
+    schema: BinaryIO | None,
+    prompt: str | None,
     **flags: Any,
 ) -> None:
     """Print a page's main content as clean Markdown."""
     if source is None and sys.stdin.isatty():
         raise click.UsageError("give a URL, a file, or - for standard input. See plainpage --help.")
-    if as_json + front_matter + explain > 1:
-        raise click.UsageError("choose one of --json, --front-matter and --explain.")
+    if as_json + front_matter + explain + bool(schema or prompt) > 1:
+        raise click.UsageError("choose one of --json, --front-matter, --explain and --schema.")
+    wanted = _json_in(schema) if schema else None
     url = _url_in(source or "-")
     if (flags["include"] or flags["fields"]) and not as_json:
         raise click.UsageError("--include and --fields add to the JSON. Add --json.")
@@ -88,7 +97,10 @@ def command(
     if as_json:
         emit(json.dumps(shown.to_dict(), ensure_ascii=escaped, indent=2) + "\n", output)
         return
-    if shown.chunks is not None:
+    if schema or prompt:
+        value = plainpage.extract(shown.page, wanted, prompt, settings=settings)
+        emit(json.dumps(value, ensure_ascii=escaped, indent=2) + "\n", output)
+    elif shown.chunks is not None:
         emit(
             "".join(json.dumps(c.to_dict(), ensure_ascii=escaped) + "\n" for c in shown.chunks),
             output,
@@ -97,6 +109,13 @@ def command(
         emit(front_matter_of(result) * front_matter + shown.text(), output)
     for warning in shown.page.warnings:
         click.echo(f"plainpage: warning: {warning.code}: {warning.message}", err=True)
+
+
+def _json_in(file: BinaryIO) -> Any:
+    try:
+        return json.load(file)
+    except ValueError as error:
+        raise click.UsageError(f"the schema is not JSON: {error}.") from None
 
 
 def _url_in(source: str) -> str | None:

@@ -12,7 +12,7 @@ from typing import TypeVar
 from cachetools import TTLCache
 
 from plainpage.environment import FromEnvironment, integer, setting
-from plainpage.errors import FetchFailed, FetchTimeout, PageError, RobotsDisallowed
+from plainpage.errors import Busy, FetchFailed, FetchTimeout, PageError, RobotsDisallowed
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -37,7 +37,7 @@ def is_transient(error: PageError) -> bool:
     status = error.upstream_status
     if isinstance(error, FetchFailed | RobotsDisallowed) and status is not None:
         return status in (408, 425, 429) or status >= 500
-    return isinstance(error, FetchFailed | FetchTimeout)
+    return isinstance(error, FetchFailed | FetchTimeout | Busy)
 
 
 class Pacer:

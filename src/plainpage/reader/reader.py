@@ -96,6 +96,14 @@ class Reader:
         target, wanted = parse_url(url), Options.of(options)
         return explain_html(document_of(await self.visit(Admission()).get_html(target)), wanted)
 
+    async def extract(
+        self, page: Page, schema: dict[str, Any] | None = None, prompt: str | None = None
+    ) -> Any:
+        """Have the operator's language model fill a JSON Schema from a page."""
+        from plainpage.reader.model_json import Question
+
+        return await Question(schema, prompt).answer(self, page, Admission())
+
     async def obtain(self, url: URL, options: Options, admission: Admission) -> Page:
         """`read` for a door: from the cache, from a fetch under way, or else by a new one."""
         key = self._cache.key(url, options)

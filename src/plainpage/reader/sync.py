@@ -25,6 +25,22 @@ def read(url: str, *, settings: Settings | None = None, **options: Any) -> Page:
     return run(read_once())
 
 
+def extract(
+    page: Page,
+    schema: dict[str, Any] | None = None,
+    prompt: str | None = None,
+    *,
+    settings: Settings | None = None,
+) -> Any:
+    """Have the language model at MARKDOWN_LLM_URL fill a JSON Schema from a page."""
+
+    async def ask_once() -> Any:
+        async with Reader(settings=settings) as reader:
+            return await reader.extract(page, schema, prompt)
+
+    return run(ask_once())
+
+
 def run(coroutine: Coroutine[Any, Any, T]) -> T:
     try:
         asyncio.get_running_loop()

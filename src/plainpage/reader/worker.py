@@ -19,10 +19,7 @@ LENGTH = struct.Struct("!Q")
 _MIB = 1024 * 1024
 # Memory that Python has once used is seldom given back, so a worker that has grown is replaced.
 _MOST_GROWTH = 48 * _MIB
-
-
-def out_of_memory() -> TooLarge:
-    return TooLarge("The page needs more memory than MARKDOWN_WORKER_HEAP_MB allows.")
+_OUT_OF_MEMORY = TooLarge("The page needs more memory than MARKDOWN_WORKER_HEAP_MB allows.")
 
 
 def _mapped() -> int:
@@ -45,7 +42,7 @@ def _call(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     except PageError as error:
         return error.with_traceback(None)
     except MemoryError:
-        return None
+        return _OUT_OF_MEMORY
     except Exception as error:  # noqa: BLE001  A fault of ours must cost one page and no more.
         print(f"plainpage: conversion failed with {type(error).__name__}", file=sys.stderr)
         return ConvertFailed("The page could not be converted. Please report its URL.")
@@ -74,6 +71,6 @@ def main() -> None:
         signal.alarm(0)
         if warm:
             _cap_memory(None)
-        spent = result is None or _mapped() > warm + _MOST_GROWTH
-        reply = pickle.dumps((out_of_memory() if result is None else result, spent))
+        spent = result is _OUT_OF_MEMORY or _mapped() > warm + _MOST_GROWTH
+        reply = pickle.dumps((result, spent))
         del arguments, result

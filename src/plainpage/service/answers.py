@@ -1,15 +1,16 @@
 """Pages, views and errors as HTTP responses."""
 
-import re
 from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 from starlette.responses import Response
 
 from plainpage.errors import MethodNotAllowed, PageError, Unauthorized
+from plainpage.media import MARKDOWN
+from plainpage.page import Page
+from plainpage.tokens import estimate_tokens
 
-MARKDOWN = "text/markdown; charset=utf-8"
-_QUALITY = re.compile(r";\s*q\s*=\s*([01](?:\.\d{0,3})?)")
+PER_CALLER = {"vary": "Accept", "cache-control": "private, no-cache"}
 
 
 class Answer(NamedTuple):
@@ -26,7 +27,8 @@ def json_response(value: Any, status: int = 200, headers: dict[str, str] | None 
     return Response(to_json(value), status, headers, "application/json")
 
 
-def error_response(error: PageError) -> Response:
+def error_response(error: PageError, body: object = None, status: int | None = None) -> Response:
+    """A dialect gives its own `body` and `status`."""
     headers = {"cache-control": "no-store"}
     if error.retry_after is not None and error.status in (429, 503):
         headers["retry-after"] = str(error.retry_after)
@@ -34,22 +36,14 @@ def error_response(error: PageError) -> Response:
         headers["www-authenticate"] = "Bearer"
     if isinstance(error, MethodNotAllowed):
         headers["allow"] = error.allow
-    return json_response(error.to_dict(), error.status, headers)
+    return json_response(body or error.to_dict(), status or error.status, headers)
 
 
-def prefers_markdown(accept: str) -> bool:
-    """Whether Markdown is named, and ranks above JSON. On a tie, the one named first wins."""
-    if "markdown" not in accept.lower():
-        return False
-    qualities: dict[str, float] = {}
-    for entry in accept.lower().split(","):
-        quality = _QUALITY.search(entry)
-        qualities.setdefault(entry.partition(";")[0].strip(), float(quality[1]) if quality else 1)
-    ours = qualities.get("text/markdown", 0)
-    if "application/json" not in qualities:
-        return ours > 0 and ours >= qualities.get("application/*", qualities.get("*/*", 0))
-    best = max(
-        (name for name in qualities if name in ("text/markdown", "application/json")),
-        key=qualities.__getitem__,
-    )
-    return ours > 0 and best == "text/markdown"
+def markdown_answer(text: str, page: Page, kind: str = MARKDOWN) -> Answer:
+    """What a bare text has no place for goes into headers."""
+    headers = PER_CALLER | {"content-type": kind, "x-markdown-tokens": str(estimate_tokens(text))}
+    if page.warnings:
+        headers["x-markdown-warnings"] = ", ".join(warning.code for warning in page.warnings)
+    if page.truncated:
+        headers["x-markdown-truncated"] = "true"
+    return Answer(text.encode(), headers)

@@ -10,6 +10,7 @@ from starlette.routing import Match, Route
 from plainpage.errors import MethodNotAllowed, NotFound
 from plainpage.service import openapi, pages
 from plainpage.service.answers import json_response
+from plainpage.service.dialects.routes import DIALECT_ROUTES
 from plainpage.service.gate import Gate
 from plainpage.service.mcp_route import McpRoute
 from plainpage.service.metrics import Metrics
@@ -48,6 +49,7 @@ def create_app(service: Service) -> FastAPI:
     app.router.routes.append(
         Route("/mcp", McpRoute(service), methods=["POST"], include_in_schema=False)
     )
+    app.router.routes += DIALECT_ROUTES
     app.add_middleware(Gate, service=service, metrics=app.state.metrics)
     app.openapi_schema = openapi.completed(app.openapi(), keyed=bool(service.keys))
     return app

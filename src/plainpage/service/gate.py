@@ -11,12 +11,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from plainpage.errors import ConvertFailed, ForbiddenOrigin, NotReady, PageError, Unauthorized
 from plainpage.net.policy import is_loopback
-from plainpage.service.answers import error_response
+from plainpage.service.dialects.routes import refusal_for
 from plainpage.service.metrics import Metrics
 from plainpage.service.state import Service
 
 OPEN = frozenset({"/", "/app.js", "/app.css", "/health", "/openapi.json"})
-"""These hold no page's content."""
+"""To GET, these hold no page's content."""
 CHARGED = frozenset({"/v1/markdown"})
 """These ask for payment themselves."""
 
@@ -69,7 +69,7 @@ class Gate:
             state["error"] = known.code
             state["reason"] = getattr(known, "reason", known.code)
             if not status:
-                await error_response(known)(scope, receive, answer)
+                await refusal_for(scope, known)(scope, receive, answer)
         route = getattr(scope.get("route"), "path", "other")
         seconds = time.perf_counter() - started
         self._metrics.observe(route, status, state.get("error", ""), seconds)
@@ -78,9 +78,10 @@ class Gate:
 
     def _admit(self, scope: Scope, headers: dict[str, str]) -> None:
         service, path = self._service, scope["path"]
+        is_open = path in OPEN and scope["method"] in ("GET", "HEAD")
         if self._local:
-            self._refuse_other_sites(headers, path)
-        if path in OPEN or (path == "/metrics" and service.settings.public_metrics):
+            self._refuse_other_sites(headers, is_open)
+        if is_open or (path == "/metrics" and service.settings.public_metrics):
             return
         holder = service.keys.holder(headers.get("authorization", "")) if service.keys else None
         for_sale = service.till is not None and path in CHARGED
@@ -95,7 +96,7 @@ class Gate:
         if not service.ready:
             raise NotReady("The service is starting or stopping. Try again.", retry_after=2)
 
-    def _refuse_other_sites(self, headers: dict[str, str], path: str) -> None:
+    def _refuse_other_sites(self, headers: dict[str, str], is_open: bool) -> None:
         """A web page may reach a loopback port by rebinding its name, or blindly by a form."""
         host = headers.get("host", "").lower()
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
@@ -107,7 +108,7 @@ class Gate:
             f"https://{host}",
             *self._public_origin(),
         )
-        if path not in OPEN and (
+        if not is_open and (
             not own or headers.get("sec-fetch-site") in ("cross-site", "same-site")
         ):
             raise ForbiddenOrigin("Pages of other sites may not call this service.")

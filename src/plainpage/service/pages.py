@@ -1,24 +1,22 @@
 """The routes that answer with a page."""
 
-import asyncio
 import hashlib
 from functools import partial
 
 from fastapi import APIRouter, Request, Response
 from pydantic_core import to_json
-from starlette.requests import ClientDisconnect
 
-from plainpage.access.capacity import Ticket
 from plainpage.conversion.source import Document
-from plainpage.errors import FetchTimeout, InvalidOption, InvalidURL, TooLarge
+from plainpage.errors import InvalidOption, InvalidURL
+from plainpage.media import prefers_markdown
 from plainpage.options import Options
 from plainpage.page import Page
 from plainpage.service import openapi
-from plainpage.service.answers import MARKDOWN, Answer, json_response, prefers_markdown
+from plainpage.service.answers import PER_CALLER, Answer, json_response, markdown_answer
 from plainpage.service.parameters import parse_query
 from plainpage.service.preview import preview_of
-from plainpage.service.state import Service, service_of
-from plainpage.tokens import estimate_tokens
+from plainpage.service.state import service_of
+from plainpage.service.uploads import body_of
 from plainpage.urls import parse_url, with_scheme
 from plainpage.views.request import Shown
 
@@ -63,16 +61,9 @@ def _is_probe(request: Request) -> bool:
 
 
 def _answer(shown: Shown, as_markdown: bool) -> Answer:
-    headers = {"vary": "Accept", "cache-control": "private, no-cache"}
-    if not as_markdown or shown.chunks is not None:
-        return Answer(to_json(shown.to_dict()), headers | {"content-type": "application/json"})
-    text = shown.text()
-    headers |= {"content-type": MARKDOWN, "x-markdown-tokens": str(estimate_tokens(text))}
-    if shown.page.warnings:
-        headers["x-markdown-warnings"] = ", ".join(warning.code for warning in shown.page.warnings)
-    if shown.page.truncated:
-        headers["x-markdown-truncated"] = "true"
-    return Answer(text.encode(), headers)
+    if as_markdown and shown.chunks is None:
+        return markdown_answer(shown.text(), shown.page)
+    return Answer(to_json(shown.to_dict()), PER_CALLER | {"content-type": "application/json"})
 
 
 @router.post("/v1/convert", summary="Convert a document", openapi_extra=openapi.CONVERT)
@@ -88,7 +79,7 @@ async def convert(request: Request) -> Response:
 
     async def obtain() -> Page:
         async with ticket:
-            body = await _upload(request, service, ticket)
+            body = await body_of(request, ticket, service.reader.settings.max_bytes)
             label = request.headers.get("content-type")
             # What curl sends when it is told no type.
             label = None if label == "application/x-www-form-urlencoded" else label
@@ -96,25 +87,6 @@ async def convert(request: Request) -> Response:
 
     shown = await service.viewer.show(obtain, None, query.view, ticket)
     return _answer(shown, prefers_markdown(request.headers.get("accept", ""))).response()
-
-
-async def _upload(request: Request, service: Service, ticket: Ticket) -> bytes:
-    settings = service.reader.settings
-    if request.headers.get("content-encoding", "identity") != "identity":
-        raise InvalidOption("Send the document without a Content-Encoding.")
-    if int(request.headers.get("content-length", 0)) > settings.max_bytes:
-        raise TooLarge.over(settings.max_bytes)
-    body = bytearray()
-    try:
-        async with asyncio.timeout(settings.timeout_ms / 1000):
-            async for chunk in request.stream():
-                if len(body) + len(chunk) > settings.max_bytes:
-                    raise TooLarge.over(settings.max_bytes)
-                ticket.hold(len(chunk))
-                body += chunk
-    except (TimeoutError, ClientDisconnect):
-        raise FetchTimeout("The upload did not arrive whole within MARKDOWN_TIMEOUT_MS.") from None
-    return bytes(body)
 
 
 @router.get("/preview", include_in_schema=False)

@@ -60,6 +60,7 @@ async def _run(service: Service, environ: Mapping[str, str]) -> None:
                 rails = await stack.enter_async_context(open_rails(payment, public_url))
             service.till = Till(rails, settings, service.reader.shared, service.rate)
         await stack.enter_async_context(service.reader)
+        await stack.enter_async_context(service.jobs)
         app = create_app(service)
         config = uvicorn.Config(
             app,

@@ -10,6 +10,7 @@ from plainpage.access.clients import Addresses, Keys
 from plainpage.access.rate import RateLimit
 from plainpage.reader import Reader
 from plainpage.reader.viewer import Viewer
+from plainpage.service.jobs import Jobs
 from plainpage.service.settings import ServiceSettings
 from plainpage.settings import Settings
 
@@ -28,6 +29,7 @@ class Service:
             self.rate, own.max_concurrent, settings.max_bytes, own.client_share
         )
         self.viewer = Viewer(self.reader, own.max_markdown_bytes)
+        self.jobs = Jobs(self.reader, self.capacity, own)
         self.till: Till | None = None
         """Set in paid mode."""
         self.ready = False
