@@ -12,8 +12,12 @@ services:
       MARKDOWN_CACHE_MS: ${MARKDOWN_CACHE_MS:-120000}
       MARKDOWN_CONVERT_WORKERS: ${MARKDOWN_CONVERT_WORKERS:-1}
       MARKDOWN_WORKER_HEAP_MB: ${MARKDOWN_WORKER_HEAP_MB:-384}
+    volumes: ["jobs:/jobs"]
     mem_limit: 768m
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     stop_grace_period: 60s
+
+volumes:
+  jobs:

@@ -14,6 +14,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+import httpx
 import psutil
 
 import plainpage
@@ -32,6 +33,7 @@ app.add_routes([web.get("/made/{n}", made), web.static("/", sys.argv[1], follow_
 print(f"site listening on http://127.0.0.1:{listener.getsockname()[1]}", flush=True)
 web.run_app(app, sock=listener, print=None, access_log=None)
 """
+HTTP = httpx.Client(trust_env=False)
 UNPACED = ["--allow", "127.0.0.1", "--delay-ms", "0", "--per-host", "16"]
 
 
@@ -56,12 +58,9 @@ def command(*arguments: object, **variables: str) -> tuple[float, float]:
 
 
 def by_trafilatura(url: str) -> bool:
-    import urllib.request
-
     import trafilatura
 
-    with urllib.request.urlopen(url) as response:
-        html = response.read()
+    html = HTTP.get(url).raise_for_status().content
     return bool(trafilatura.extract(html, url, output_format="markdown", include_links=True))
 
 

@@ -1,4 +1,4 @@
-"""The service against a loopback origin: python -m bench.service CORPUS rates|memory|soak|schema
+"""The service against a loopback origin: python -m bench.service CORPUS rates|dialects|memory|soak|schema
 
 `rates` needs wrk, and `npm install` in bench/node. `schema` needs schemathesis.
 """
@@ -88,6 +88,28 @@ def rates(origin: Running) -> None:
                     print(f"cached, {size} bytes, {name}: {wrk(server, urls[1]):.0f} answers/s")
 
 
+def dialects(origin: Running) -> None:
+    """Each uncached page is asked for in every form by turns, so that their times compare."""
+    with Running(**UNLIMITED) as ours:
+        forms = {
+            "native": ours.read,
+            "Jina": lambda url: ours.http.get(f"/{url}"),
+            "bare Markdown": lambda url: ours.http.get(
+                f"/{url}", headers={"Accept": "text/markdown"}
+            ),
+            "Firecrawl": lambda url: ours.http.post("/v2/scrape", json={"url": url}),
+        }
+        seconds, names = Counter(), list(forms)
+        for page in range(3 * int(origin.ready_line.split()[4])):
+            random.Random(page).shuffle(names)
+            for turn, name in enumerate(names):
+                start = time.perf_counter()
+                forms[name](f"{origin.origin}/page/{page}?{turn}")
+                seconds[name] += time.perf_counter() - start
+    for name in forms:
+        print(f"{name}: {seconds[name] / seconds['native']:.2f} of the native route's time")
+
+
 def memory(origin: Running) -> None:
     with Running(**UNLIMITED) as ours:
         print(f"idle: {megabytes(ours):.0f} MB")
@@ -163,11 +185,11 @@ def schema(origin: Running) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
-    parser.add_argument("what", choices=["rates", "memory", "soak", "schema"])
+    parser.add_argument("what", choices=["rates", "dialects", "memory", "soak", "schema"])
     parser.add_argument("--seconds", type=int, default=600, help="for the soak")
     arguments = parser.parse_args()
     with Running([sys.executable, "-m", "bench.origin", arguments.corpus]) as site:
         if arguments.what == "soak":
             asyncio.run(soak(site, arguments.seconds))
         else:
-            {"rates": rates, "memory": memory, "schema": schema}[arguments.what](site)
+            globals()[arguments.what](site)
