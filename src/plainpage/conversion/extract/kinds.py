@@ -33,7 +33,10 @@ def keep_authors_and_prices(page: Scored, headline: Frame | None) -> None:
     for index in _short_lines_near_content(page):
         if _is_price(blocks[index].text):
             under_title = headline is not None and 0 <= index - headline.end < _NEAR
-            page.keep[index] = under_title or _enclosing_content(page, index, 3 * _NEAR) is not None
+            if not page.keep[index]:
+                page.keep[index] = (
+                    under_title or _enclosing_content(page, index, 3 * _NEAR) is not None
+                )
         elif blocks[index].linked and _names_an_author(page, index):
             post = _enclosing_content(page, index, len(blocks) // 2 + _NEAR)
             if post is not None:
@@ -59,7 +62,7 @@ def _short_lines_near_content(page: Scored) -> list[int]:
         if is_kept:
             end = min(kept + _NEAR, len(page.keep))
             for index in range(max(checked, kept - 2 * _NEAR), end):
-                if not page.keep[index] and 0 < page.sizes[index] <= _LONGEST_LINE:
+                if 0 < page.sizes[index] <= _LONGEST_LINE:
                     lines.append(index)
             checked = end
     return lines

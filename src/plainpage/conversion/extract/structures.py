@@ -3,8 +3,11 @@
 Each rule changes `keep` in place.
 """
 
+import re
 from itertools import pairwise
 from typing import Final
+
+from turbohtml import Element
 
 from plainpage.conversion.layout import Frame, Layout
 from plainpage.conversion.tables import holds_data, parts
@@ -14,6 +17,9 @@ KEEP_ABOVE: Final = 0.45
 SURELY_CHROME: Final = 0.03
 _DOUBTFUL: Final = 0.2
 _MOST: Final = 0.5
+_NEARLY_ALL: Final = 0.9
+_LEVELLED: Final = re.compile(r"(?:ref)?sect\d|(?:sub)+section|chapter|[a-z]+-level-extent")
+_MOST_BLOCKS_IN_A_RECORD: Final = 30
 _FEW_BLOCKS: Final = 6
 _SHORT_LINE: Final = 120
 _MOST_BLOCKS_IN_A_HOLE: Final = 6
@@ -66,6 +72,33 @@ def keep_something(page: Scored, headline: Frame | None) -> None:
                 page.keep[index] = page.keep[index] or page.scores[index] >= SURELY_CHROME
 
 
+def keep_manual(page: Scored) -> None:
+    """Where a document's own sections hold the content, none of their text is chrome."""
+    boxes = page.layout.boxes
+    inside: list[int] = []
+    for frame in page.layout.frames:
+        is_new = not inside or frame.start > inside[-1]
+        if frame.kind == "heading" and frame.end > frame.start and is_new and _heads_section(frame):
+            box = page.parent(frame.end - 1)
+            if boxes.starts[box] == frame.start:
+                inside.extend(range(frame.start, boxes.ends[box]))
+    if not inside:
+        return
+    kept = sum([size for size, is_kept in zip(page.sizes, page.keep, strict=True) if is_kept])
+    if sum([page.sizes[i] for i in inside if page.keep[i]]) >= _NEARLY_ALL * kept:
+        for index in inside:
+            page.keep[index] = True
+
+
+def _heads_section(heading: Frame) -> bool:
+    """Generators of manuals give a section an id or a level, and no class for its looks."""
+    section = heading.element.parent
+    if not isinstance(section, Element):
+        return False
+    kind = section.attr("class") or section.tag
+    return bool(_LEVELLED.fullmatch(kind) or (kind == "section" and section.attr("id")))
+
+
 def follow_templates(page: Scored) -> None:
     """Where most posts or cards keep a part, the others keep theirs."""
     groups: dict[int, list[int]] = {}
@@ -78,6 +111,41 @@ def follow_templates(page: Scored) -> None:
                 among = kept[0] < index < kept[-1]
                 if page.scores[index] >= (SURELY_CHROME / 3 if among else _DOUBTFUL / 2):
                     page.keep[index] = True
+
+
+def follow_records(page: Scored) -> None:
+    """Where most entries of a series are kept whole, so are the rest."""
+    boxes = page.layout.boxes
+    series: dict[tuple[int, str], list[int]] = {}
+    for box, name in enumerate(boxes.names):
+        if 1 < boxes.ends[box] - boxes.starts[box] <= _MOST_BLOCKS_IN_A_RECORD:
+            series.setdefault((boxes.parents[box], name), []).append(box)
+    for members in series.values():
+        if len(members) > 2:
+            broken = [b for b in members if False in page.keep[boxes.starts[b] : boxes.ends[b]]]
+            for box in broken if len(broken) < _MOST * len(members) else []:
+                if page.mean_score(boxes.starts[box], boxes.ends[box]) >= _DOUBTFUL / 2:
+                    page.set(boxes.starts[box], boxes.ends[box], True)
+
+
+def run_on(page: Scored) -> None:
+    """The model doubts a text's last blocks. Keep what is announced, or goes on past an advert."""
+    blocks, names = page.layout.blocks, page.layout.boxes.names
+    last = -1
+    for index, block in enumerate(blocks):
+        if not page.keep[index] and last >= 0 and index - last <= 3 and not block.linked:
+            announced = block.code is not None or blocks[last].text.rstrip("\0 ").endswith(":")
+            if announced and index == last + 1:
+                page.keep[index] = page.scores[index] >= _DOUBTFUL / 2
+            elif (
+                page.parent(index) != page.parent(last) and page.scores[index] >= SURELY_CHROME / 3
+            ):
+                # A container with one block shares that block's box.
+                own = names[page.leaves[index]]
+                other = names[page.leaves[last]] + names[page.parent(last)]
+                page.keep[index] = own.startswith("<p ") and own.count("<") > 2 and own == other
+        if page.keep[index]:
+            last = index
 
 
 def fill_holes(page: Scored) -> None:
