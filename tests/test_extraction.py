@@ -1,12 +1,15 @@
 """Metadata, verdicts, comments and the explanation."""
 
 import json
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 import plainpage
 from plainpage import convert
+from plainpage.conversion.extract import choice
 from plainpage.conversion.extract.dates import read_date
 from tests.support.site import PROSE, html_page
 
@@ -210,3 +213,32 @@ def test_the_explanation_shows_both_choices_and_runs_nothing():
 
 def test_a_break_in_the_headline_parts_its_words():
     assert convert(f"<h1>Frost<br>hollows</h1>{BODY}").title == "Frost hollows"
+
+
+@pytest.mark.parametrize(
+    ("body", "scores"),
+    [
+        (
+            f'<section id="a"><h1>T</h1>{BODY}<section id="b"><h2>End</h2><p>Wanted.</p></section></section>',
+            [1, 1, 1, 1, 0, 0],
+        ),
+        (
+            f"<div><h1>T</h1><h2>Name</h2><p>Wanted.</p></div><div>{BODY}</div>",
+            [1, 0, 0.05, 1, 1, 1],
+        ),
+        (f"<div><h1>T</h1>{BODY}<p>Like this:</p><pre>Wanted.</pre></div>", [1, 1, 1, 1, 1, 0.2]),
+    ],
+)
+def test_what_the_structure_shows_to_be_content_outweighs_the_models_doubt(
+    body, scores, monkeypatch
+):
+    model = SimpleNamespace(scores=lambda _: np.array([*scores, 0.0]))
+    monkeypatch.setattr(choice, "shipped_model", lambda: model)
+    markdown = convert(f"{body}<div>Spare.</div>").markdown
+    assert "Wanted." in markdown
+    assert "Spare." not in markdown
+
+
+def test_a_title_is_not_cut_at_a_closing_bracket():
+    title = "Ring< Reading > Class Reference"
+    assert convert(f"<title>{title}</title>{BODY}").title == title

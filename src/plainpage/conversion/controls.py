@@ -11,7 +11,7 @@ STANDALONE: Final = frozenset({"button", "kbd", "label", "time"})
 """Inline elements that never end in the middle of a word."""
 
 _PERMALINK_MARKS: Final = frozenset(
-    {"#", "¶", "§", "🔗", "∞", "\uf0c1", "⚓", "⚓\ufe0e", "↩", "↩\ufe0e"}
+    {"#", "¶", "§", "🔗", "∞", "◆", "\uf0c1", "⚓", "⚓\ufe0e", "↩", "↩\ufe0e"}
 )
 _PERMALINK_WORDS: Final = re.compile(r"permalink|anchor|link to |direct link|section titled", re.I)
 _OWN_LINE: Final = re.compile(

@@ -46,6 +46,7 @@ def choose(page: Survey, options: Options) -> Choice:
     structures.follow_templates(scored)
     structures.follow_records(scored)
     structures.run_on(scored)
+    structures.keep_opening(scored, headline)
     structures.fill_holes(scored)
     kinds.drop_notices(scored)
     structures.keep_whole(scored)

@@ -76,7 +76,8 @@ def _is_masthead(frame: Frame) -> bool:
 
 def _without_site(title: str, sites: set[str]) -> str:
     """Cut the site's name, and what stands beyond it, off either end."""
-    separators = list(_SEPARATOR.finditer(title))
+    # In `Vector< T > Reference`, the sign closes a bracket.
+    separators = [s for s in _SEPARATOR.finditer(title) if ">" not in s[0] or "<" not in title]
     if not separators:
         return title
     starts = [0, *(separator.end() for separator in separators)]

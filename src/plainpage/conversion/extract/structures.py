@@ -148,6 +148,20 @@ def run_on(page: Scored) -> None:
             last = index
 
 
+def keep_opening(page: Scored, headline: Frame | None) -> None:
+    """A section right under the title, in the title's own container, is no part of a masthead."""
+    if headline is None or headline.end + 1 >= len(page.keep):
+        return
+    heading, text = headline.end, headline.end + 1
+    boxes, box = page.layout.boxes, page.parent(heading)
+    if boxes.names[page.leaves[heading]].startswith("<h2") and boxes.starts[box] == headline.start:
+        is_prose = (
+            boxes.names[page.leaves[text]].startswith("<p ") and not page.layout.blocks[text].linked
+        )
+        if is_prose and boxes.ends[box] > text and page.scores[text] >= SURELY_CHROME:
+            page.set(heading, text + 1, True)
+
+
 def fill_holes(page: Scored) -> None:
     """Keep what stands between two kept blocks, if it is of a piece with them."""
     kept = [index for index, is_kept in enumerate(page.keep) if is_kept]

@@ -85,6 +85,10 @@ def apply_roles(tree: Tree) -> None:
     for footer in list(tree.body.iter_elements("tfoot")):
         if table := parent_element(footer):
             table.append(footer)  # Browsers show it last, wherever it was written.
+    for layout in tree.with_class(("blockList", "blockListLast")):
+        if layout.tag in ("ul", "li"):
+            for element in (layout, *layout.select(":scope > li")):
+                element.tag = "div"  # Javadoc lays a whole page out in lists.
     for callout in tree.with_class(_CALLOUTS):
         if callout.tag in ("div", "aside"):
             callout.tag = "blockquote"
