@@ -190,3 +190,7 @@ def test_huge_spans_are_bounded_and_reported():
     assert page.markdown.count("| x") == 900
     assert page.length < 25 * len(html)
     assert [warning.code for warning in page.warnings] == ["table_spans_cut"]
+
+
+def test_a_document_cut_off_within_a_meta_tag():
+    assert plainpage.convert(b"<p>The gauge is dry.</p><META").markdown == "The gauge is dry."

@@ -12,4 +12,6 @@ class Document(NamedTuple):
 
     def text(self) -> str:
         """Decoded as a browser would: BOM, header, <meta>, UTF-8 if it is valid, else a guess."""
-        return html_to_unicode(self.content_type, self.body, url=self.url)[1]
+        # The library panics at a document that ends with these five bytes.
+        body = self.body + b"\n" if self.body[-5:].lower() == b"<meta" else self.body
+        return html_to_unicode(self.content_type, body, url=self.url)[1]
