@@ -194,3 +194,12 @@ def test_huge_spans_are_bounded_and_reported():
 
 def test_a_document_cut_off_within_a_meta_tag():
     assert plainpage.convert(b"<p>The gauge is dry.</p><META").markdown == "The gauge is dry."
+
+
+def test_urls_are_the_distinct_pages_linked_to():
+    html = (
+        '<nav><a href="/b#1">B</a></nav><p>See <a href="b#2">B</a> and <a href="#top">up</a>.</p>'
+    )
+    for source, label in ((html, "text/html"), ("See [B](b#1) and [B](/b).", "text/markdown")):
+        page = plainpage.convert(source, "https://example.com/a", label, include="urls")
+        assert page.urls == ["https://example.com/b"]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 MAX_ACTIONS = 20
 MAX_FIELDS = 100
-INCLUDABLE = ("html", "raw_html", "links", "tables", "structured", "screenshot")
+INCLUDABLE = ("html", "raw_html", "links", "urls", "tables", "structured", "screenshot")
 _KEYS = (
     "Enter",
     "Tab",

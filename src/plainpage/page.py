@@ -94,6 +94,7 @@ class Page:
     html = _extra("html")
     raw_html = _extra("raw_html")
     links = _extra("links")
+    urls = _extra("urls")
     tables = _extra("tables")
     structured = _extra("structured")
     screenshot = _extra("screenshot")

@@ -33,6 +33,7 @@ from plainpage.reader.pacing import Pace, Pacer
 from plainpage.urls import host_in, parse_url
 
 _ROUND = 2000
+_MOST_REMEMBERED = 10_000
 _LONGEST_CRAWL_DELAY = 60
 _TARGETS = re.compile(r"\]\([^ )]*\)|^\[\d+\]: .*", re.M)
 
@@ -121,12 +122,13 @@ def record(job: Job, task: Task, outcome: Fetched | PageError, content: str | No
 
 class Crawl(Batch):
     def start_at(self, url: str, scope: Scope) -> "Crawl":
-        self._scope, self._wants_links = scope, "links" in self.options.include
-        self.options = replace(self.options, include=(*self.options.include, "links"))
+        self._scope, self._wants_urls = scope, "urls" in self.options.include
+        self.options = replace(self.options, include=(*self.options.include, "urls"))
         self.obeys_robots = not scope.ignore_robots
         self.room = scope.max_pages - self.job.count("digest IS NOT NULL")
         self.job.add([(parse_url(url).resource, None)], 0)
         self._bounds: Bounds | None = None
+        self._seen: set[str] = set()
         return self
 
     async def run(self, progress: Progress | None = None) -> None:
@@ -162,7 +164,7 @@ class Crawl(Batch):
             return await super().fetch(task)
         except NoContent:
             # A page of menus, or one that `select` does not match, still leads to others.
-            options = Options(whole_page=True, include=("links",), render=self.options.render)
+            options = Options(whole_page=True, include=("urls",), render=self.options.render)
             with suppress(PageError):
                 page, _ = await self.reader.fetch(
                     parse_url(task.input), options, self.admit(), None, robots=self.obeys_robots
@@ -194,7 +196,7 @@ class Crawl(Batch):
                     copy_of=content if inside else None,
                 )
             else:
-                extras = {n: v for n, v in page.extras.items() if n != "links" or self._wants_links}
+                extras = {n: v for n, v in page.extras.items() if n != "urls" or self._wants_urls}
                 record(job, task, outcome._replace(page=replace(page, extras=extras)), content)
         self.room += before - job.count("input = ? AND digest IS NOT NULL", task.input)
 
@@ -205,13 +207,18 @@ class Crawl(Batch):
         if task.depth and not bounds.holds(address):
             return False
         if task.depth < self._scope.max_depth:
-            self._follow([link["url"] for link in page.links or ()], task.depth + 1)
+            self._follow(page.urls or [], task.depth + 1)
         return True
 
     def _follow(self, links: list[str], depth: int) -> int:
         assert self._bounds
         job, added = self.job, 0
-        for link in dict.fromkeys(link.partition("#")[0] for link in links):
+        if len(self._seen) > _MOST_REMEMBERED:
+            self._seen.clear()
+        for link in links:
+            if link in self._seen:  # Most links are the menus', and are the same on every page.
+                continue
+            self._seen.add(link)
             url = self._bounds.admit(link)
             if url is None or job.knows(url):
                 continue

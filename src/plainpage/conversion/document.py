@@ -35,9 +35,9 @@ def convert_document(document: Document, options: Options) -> Page:
         return page
     from plainpage.conversion import extras
 
-    found = extras.from_markdown(page.markdown, options, is_text=options.raw or kind == "text")
-    if kind == "html":
-        found |= extras.from_html(document.text(), document.url, options)
+    found = extras.from_html(document.text(), document.url, options) if kind == "html" else {}
+    rest = [name for name in options.include if name not in found]
+    found |= extras.from_markdown(page.markdown, rest, is_text=options.raw or kind == "text")
     return replace(page, extras=found)
 
 

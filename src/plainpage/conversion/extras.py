@@ -1,7 +1,7 @@
 """What a Page gives on request, besides its Markdown: links, tables, structured data and fields."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -24,20 +24,26 @@ _ADDRESSES = ("href", "src", "action", "poster")
 _MOST_DEPTH = 40
 
 
-def from_markdown(markdown: str, options: Options, *, is_text: bool) -> dict[str, Any]:
+def from_markdown(markdown: str, include: list[str], *, is_text: bool) -> dict[str, Any]:
     """`is_text` says that it is plain text, which must not be read as markup."""
     makers: dict[str, Callable[[str], Any]] = {
         "html": gfm.to_html,
         "links": _markdown_links,
+        "urls": lambda text: _pages(link["url"] for link in _markdown_links(text)),
         "tables": _tables,
     }
     if is_text:
         makers = {
             "html": lambda text: Element("pre", children=[Text(text)]).html,
             "links": lambda _: [],
+            "urls": lambda _: [],
             "tables": lambda _: [],
         }
-    return {name: make(markdown) for name, make in makers.items() if name in options.include}
+    return {name: make(markdown) for name, make in makers.items() if name in include}
+
+
+def _pages(references: Iterable[str]) -> list[str]:
+    return list(filter(None, dict.fromkeys(text.partition("#")[0] for text in references)))
 
 
 def _markdown_links(markdown: str) -> list[dict[str, str]]:
@@ -73,7 +79,7 @@ def _tables(markdown: str) -> list[list[list[str]]]:
 def from_html(html: str, url: str | None, options: Options) -> dict[str, Any]:
     """These look at the whole page, chrome included."""
     found: dict[str, Any] = {"raw_html": html} if "raw_html" in options.include else {}
-    if not options.fields and {"links", "structured"}.isdisjoint(options.include):
+    if not options.fields and {"links", "urls", "structured"}.isdisjoint(options.include):
         return found
     tree = Tree(html)
     base, picker = base_of(tree, url), _Picker(tree, url, len(html))
@@ -89,7 +95,11 @@ def from_html(html: str, url: str | None, options: Options) -> dict[str, Any]:
         (a, a.attr("href") or a.attr("src") or "")
         for a in tree.root.select("a[href], area[href], frame[src]")
     ]
-    repair(tree)
+    if "urls" in options.include:
+        targets = (resolve(href, base, LINK_SCHEMES) for href in _pages(href for _, href in links))
+        found["urls"] = _pages(map(picker.cleaned, filter(None, targets)))
+    if "links" in options.include or options.fields:
+        repair(tree)
     if "links" in options.include:
         shown, labels = set(tree.body.select("a")), dict[str, str]()
         for anchor, href in links:

@@ -212,7 +212,7 @@ class Ladder:
 
     async def _with_links_of_html(self, page: Page, url: URL) -> Page:
         """A site's Markdown leaves out its menus, which is where most links are."""
-        if "links" in self._options.include and not soundness.names_markdown(url):
+        if {"links", "urls"} & {*self._options.include} and not soundness.names_markdown(url):
             with suppress(FetchFailed, NeedsRendering, NoContent):
                 html = await self._convert(
                     document_of(await self._visit.get_html(url)), self._options
@@ -290,7 +290,7 @@ def _kind(response: Response) -> Kind:
 
 def _completed(page: Page, html: Page) -> Page:
     """Markdown seldom has all the metadata that the HTML has."""
-    links = {"links": html.links} if html.links else {}
+    links = {name: html.extras[name] for name in ("links", "urls") if html.extras.get(name)}
     names = ("title", "byline", "published", "language", "description", "site_name")
     return replace(
         page,

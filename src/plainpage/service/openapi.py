@@ -61,6 +61,7 @@ PAGE = _object(
     pageCount=_NUMBER,
     html=_TEXT,
     rawHtml=_TEXT,
+    urls={"type": "array", "items": _TEXT},
     links=_list(_object({"url": _TEXT, "text": _TEXT})),
     tables=_list(_list(_list(_TEXT))),
     structured={"type": "object", "required": ["jsonLd", "microdata", "openGraph"]},
