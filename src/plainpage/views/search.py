@@ -16,7 +16,7 @@ from plainpage.views.structure import structure_of
 
 DEFAULT_QUERY_TOKENS = 1000
 GAP = "[…]"
-_PASSAGE_TOKENS = 160
+_PASSAGE_TOKENS = 100
 _NEIGHBOUR_WEIGHT = 0.3
 _MOST_TRIES = 300
 
