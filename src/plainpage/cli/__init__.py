@@ -1,5 +1,7 @@
 """The `plainpage` command."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -14,6 +16,7 @@ _COMMANDS = ("serve", "mcp", "batch", "map", "crawl", "archive", "provider")
 def main() -> None:
     # Our matrices are tiny. Starting BLAS's threads would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # Collecting every module on the way out would only delay the exit.
     arguments = sys.argv[1:]
     name = arguments.pop(0) if arguments and arguments[0] in _COMMANDS else "page"
     command = import_module(f"plainpage.cli.{name}").command
