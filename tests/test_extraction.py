@@ -242,3 +242,11 @@ def test_what_the_structure_shows_to_be_content_outweighs_the_models_doubt(
 def test_a_title_is_not_cut_at_a_closing_bracket():
     title = "Ring< Reading > Class Reference"
     assert convert(f"<title>{title}</title>{BODY}").title == title
+
+
+def test_a_long_site_name_with_its_own_heading_is_not_the_title():
+    site = "Fernhill Logger 2.0 Documentation"
+    html = (
+        f"<title>Quick Start — {site}</title><div><h1>{site}</h1></div><h1>Quick Start</h1>{BODY}"
+    )
+    assert convert(html).title == "Quick Start"

@@ -199,3 +199,10 @@ def test_actions_and_a_screenshot(serve, site):
         actions=[{"type": "click", "selector": "button"}],
     )
     assert "Opened." in page.markdown and page.screenshot.startswith("data:image/png;base64,iVBOR")
+
+
+def test_a_crawl_whose_start_is_missing_fails(start, site):
+    service = start()
+    address = service.http.post("/v2/crawl", json={"url": site.origin}, headers=KEY).json()["url"]
+    outcome = finished(service, address)
+    assert outcome["status"] == "failed" and "404" in outcome["error"]

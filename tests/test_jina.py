@@ -154,3 +154,9 @@ def test_keys_close_every_form(serve, site):
         == 401
     )
     assert get(service, url, Authorization="Bearer k").is_success
+
+
+def test_links_that_share_a_label_are_all_in_the_summary(service, site):
+    url = site.serve("/", html_page(f'{PROSE} <a href="a">More</a> <a href="b">More</a>'))
+    links = get(service, url, X_With_Links_Summary="1", **JSON).json()["data"]["links"]
+    assert list(links.values()) == [f"{url}a", f"{url}b"]

@@ -127,6 +127,9 @@ class Jobs:
             if order.start and isinstance(engine, Crawl):
                 engine.start_at(order.start, order.scope)
             await engine.run()
+            if order.start and not job.count("digest IS NOT NULL"):
+                cause = next((error["message"] for _, _, error in job.errors()), "")
+                outcome = {"status": "failed", "error": f"No page could be read. {cause}"}
         except sqlite3.OperationalError:
             outcome = {
                 "status": "failed",

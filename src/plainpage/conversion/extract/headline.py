@@ -37,6 +37,11 @@ def find_headline(layout: Layout, declared: Declared, site_names: list[str]) -> 
     sites = {"".join(words(name)) for name in site_names}
     bare = [_without_site(title, sites) for title in dict.fromkeys(titles)]
     known = [set(words(title)) for title in bare]
+    # A long name of the site may have stayed on the title, and have a heading of its own.
+    leads = (words(_SEPARATOR.split(title, 1)[0]) for title in bare)
+    known += [
+        set(lead) for lead in leads if len(lead) > 1 and not _names_site("".join(lead), sites)
+    ]
     headings = [f for f in layout.frames if f.kind == "heading" and f.end > f.start]
     best, best_score = Headline(bare[0] if bare else None, None), 0.0
     for level, bonus in (("h1", 0.3), ("h2", -0.55), ("h3", -0.7)):

@@ -146,14 +146,20 @@ async def _data(
         "publishedTime": page.published,
         "numPages": page.page_count,
         "images": content.images if style.images_summary else None,
-        "links": {"all": links, "unique": {text or url: url for text, url in links}}.get(
-            style.links_summary
-        ),
+        "links": {"all": links, "unique": _by_label(links)}.get(style.links_summary),
         "metadata": {"lang": page.language} if page.language else None,
         "warning": "\n".join(warning.message for warning in page.warnings) or None,
         "usage": {"tokens": estimate_tokens(page.raw_html) if page.raw_html else page.tokens},
     }
     return {name: value for name, value in data.items() if value is not None}
+
+
+def _by_label(links: list[list[str]]) -> dict[str, str]:
+    """Links that share a label, such as `More`, must not replace each other."""
+    found: dict[str, str] = {}
+    for text, url in links:
+        found[f"{text} ({url})" if text in found else text or url] = url
+    return found
 
 
 def layout(data: dict[str, Any]) -> str:
