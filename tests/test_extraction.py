@@ -226,6 +226,10 @@ def test_a_break_in_the_headline_parts_its_words():
             f"<div><h1>T</h1><h2>Name</h2><p>Wanted.</p></div><div>{BODY}</div>",
             [1, 0, 0.05, 1, 1, 1],
         ),
+        (
+            f'<meta name=generator content=rustdoc><main><h1>T</h1>{BODY}<h3><a href="/a">Wanted.</a></h3><p>A</p></main>',
+            [1, 1, 1, 1, 0, 0],
+        ),
         (f"<div><h1>T</h1>{BODY}<p>Like this:</p><pre>Wanted.</pre></div>", [1, 1, 1, 1, 1, 0.2]),
     ],
 )
@@ -250,3 +254,5 @@ def test_a_long_site_name_with_its_own_heading_is_not_the_title():
         f"<title>Quick Start — {site}</title><div><h1>{site}</h1></div><h1>Quick Start</h1>{BODY}"
     )
     assert convert(html).title == "Quick Start"
+    book = f'<title>Quick Start - {site}</title><h1 class="menu-title">{site}</h1><h2>Quick Start</h2>{BODY}'
+    assert convert(book).title == "Quick Start"

@@ -43,6 +43,7 @@ def choose(page: Survey, options: Options) -> Choice:
     kinds.keep_authors_and_prices(scored, headline)
     kinds.keep_wares(scored, headline, "product" in page.declared.kinds.lower())
     structures.keep_manual(scored)
+    kinds.keep_reference(scored, [name or "" for name in page.declared.meta("generator")])
     structures.follow_templates(scored)
     structures.follow_records(scored)
     structures.run_on(scored)

@@ -53,6 +53,8 @@ def find_headline(layout: Layout, declared: Declared, site_names: list[str]) -> 
             own = words(text) if len(text) <= _LONGEST else []
             if not own or ("".join(own) in sites and set(own) not in known):
                 continue
+            if declared.title and declared.title.endswith(f" {text}") and _is_masthead(frame):
+                continue
             unique = set(own)
             agreement = max(
                 (2 * len(unique & k) / (len(unique) + len(k)) for k in known), default=0
@@ -74,7 +76,7 @@ def find_headline(layout: Layout, declared: Declared, site_names: list[str]) -> 
 
 def _is_masthead(frame: Frame) -> bool:
     return frame.element.matches(
-        "[class*=site-], [class*=logo], [id*=logo], [class*=logo] *, [role=banner] *, "
+        "[class*=site-], .menu-title, [class*=logo], [id*=logo], [class*=logo] *, [role=banner] *, "
         ":has(> a[href='/'], > a[rel=home])"
     )
 

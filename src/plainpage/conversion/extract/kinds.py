@@ -22,6 +22,7 @@ _NOTICE: Final = re.compile(
     r"[\s\0]*(?:(?:(?:Story|Article) continues (?:below|after)[\w ]{0,20}|Advertisement|ADVERTISEMENT"
     r"|Anzeige|Click to expand\.*)[\s\0]*$|(?P<teaser>READ MORE|Read [Mm]ore|RELATED|ALSO READ):)"
 )
+_REFERENCE_GENERATORS: Final = ("rustdoc", "javadoc", "pdoc", "exdoc", "dartdoc")
 _MOST_TEXT_ABOVE_WARES: Final = 800
 _LONGEST_LINE: Final = 60
 _NEAR: Final = 8
@@ -126,6 +127,15 @@ def drop_notices(page: Scored) -> None:
                 and "<t" not in page.layout.boxes.names[page.leaves[block.index]]
             ):
                 page.keep[block.index] = False
+
+
+def keep_reference(page: Scored, generators: list[str]) -> None:
+    """An API reference's signatures are mostly links, so they look like menus, and are not."""
+    if any(name.lower().startswith(_REFERENCE_GENERATORS) for name in generators):
+        boxes = page.layout.boxes
+        for box, name in enumerate(boxes.names):
+            if "<main " in name:
+                page.set(boxes.starts[box], boxes.ends[box], True)
 
 
 def keep_comments(page: Scored) -> None:

@@ -177,6 +177,8 @@ def fill_holes(page: Scored) -> None:
                 bar = 0 if in_flow or after - before <= 3 else _DOUBTFUL
             elif in_flow or (small and _is_caption(page, index)):
                 bar = SURELY_CHROME
+            elif after - before == 2 and not page.layout.blocks[index].linked:
+                bar = _DOUBTFUL / 2
             else:
                 bar = _DOUBTFUL if small and size <= _SHORT_LINE else KEEP_ABOVE
             page.keep[index] = score >= bar
