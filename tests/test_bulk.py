@@ -201,7 +201,14 @@ def test_a_crawl_stays_in_bounds_and_links_its_files(site, crawl, tmp_path, forb
     out = tmp_path / "out"
     twin = "docs/a.md" if (out / "docs/a.md").exists() else "docs/copy.md"
     assert files(out) == sorted([twin, "docs/c.md", "docs/d.md", "docs/sub/b.md", "start.md"])
-    assert summary.counts == {"new": 5, "duplicate": 1, "outside": 1, "skipped": 1, "failed": 1}
+    assert summary.counts == {
+        "new": 5,
+        "duplicate": 1,
+        "outside": 1,
+        "skipped": 1,
+        "failed": 1,
+        "links_filtered_out": 1,
+    }
     assert not {"/docs/secret", "/docs-old/x", "/docs/skip-me"} & set(site.paths)
     assert other.connections == 0
     assert (
@@ -340,3 +347,25 @@ def test_a_job_of_the_first_format_opens_and_one_of_a_later_format_is_refused(se
         db.execute("PRAGMA user_version = 99")
     with pytest.raises(plainpage.InvalidOption, match="newer"):
         plainpage.batch([], tmp_path / "out.jsonl", settings=settings)
+
+
+def test_a_batch_follows_its_list_as_that_changes(site, settings, tmp_path):
+    a, b = (site.serve(f"/{name}", html_page(title=name)) for name in "ab")
+
+    def run(*urls):
+        counts = plainpage.batch(urls, tmp_path / "out.jsonl", settings=settings).counts
+        return counts, [row["input"] for row in rows(tmp_path / "out.jsonl")]
+
+    assert run(a, "not a url") == ({"new": 1, "failed": 1}, [a, "not a url"])
+    assert run(b) == ({"new": 1, "unlisted": 2}, [b])
+    assert site.paths.count("/a") == 1
+    with pytest.raises(plainpage.InvalidOption, match="no URL"):
+        run()
+    assert run(a, b) == ({"unchanged": 2, "unlisted": 1}, [a, b])
+
+
+def test_a_crawl_counts_what_its_patterns_keep_out(site, settings, tmp_path):
+    url = site.serve("/index.html", linking("Home", "a", "b.png"))
+    scope = plainpage.Scope(include_paths="/deep*", under_start=True)
+    summary = plainpage.crawl(url, tmp_path, scope=scope, settings=settings)
+    assert summary.counts == {"new": 1, "links_filtered_out": 1}

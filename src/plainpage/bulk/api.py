@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -91,7 +92,10 @@ def batch(
     if folder and scheduler:
         raise InvalidOption("A folder is read on this machine. Leave out the scheduler.")
     with _job_for(target, f"folder {folder}" if folder else "batch", wanted, summary, None) as job:
-        job.add(((name, None) for name in names), 0)
+        if folder:  # A file that has left the folder is still asked after, and reported as gone.
+            job.add(((name, None) for name in names), 0)
+        else:
+            job.list_only(names)
 
         async def read() -> None:
             async with Reader(settings, workers=True) as reader:
@@ -143,7 +147,9 @@ def crawl(
 
         async def read() -> None:
             async with Reader(settings, workers=True) as reader:
-                await Crawl(reader, job, wanted, pace or Pace()).start_at(url, scope).run(progress)
+                engine = Crawl(reader, job, wanted, pace or Pace()).start_at(url, scope)
+                await engine.run(progress)
+                summary.counts += Counter(links_filtered_out=engine.filtered)
 
         run(read())
     return summary

@@ -128,6 +128,8 @@ class Crawl(Batch):
         self.room = scope.max_pages - self.job.count("digest IS NOT NULL")
         self.job.add([(parse_url(url).resource, None)], 0)
         self._bounds: Bounds | None = None
+        self.filtered = 0
+        """How many links the patterns kept out."""
         self._seen: set[str] = set()
         return self
 
@@ -220,6 +222,7 @@ class Crawl(Batch):
                 continue
             self._seen.add(link)
             url = self._bounds.admit(link)
+            self.filtered += url is None and self._bounds.is_filtered(link)
             if url is None or job.knows(url):
                 continue
             shape = shape_of(url)

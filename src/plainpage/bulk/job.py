@@ -120,6 +120,20 @@ class Job:
             "INSERT OR IGNORE INTO pages (input, depth, shape) VALUES (?, ?, ?)", rows
         )
 
+    def list_only(self, names: Iterable[str]) -> None:
+        """Pages of an earlier list stay stored, in case they return, but are not read or written."""
+        self.db.execute("CREATE TEMP TABLE listed (input TEXT UNIQUE)")
+        self.db.executemany("INSERT OR IGNORE INTO listed VALUES (?)", ((name,) for name in names))
+        if not self._one("SELECT 1 FROM listed"):
+            raise InvalidOption("The list has no URL in it. Put one on each line.")
+        self.db.executescript("""
+            BEGIN;
+            INSERT OR IGNORE INTO pages (input, depth) SELECT input, 0 FROM listed ORDER BY rowid;
+            UPDATE pages SET outcome = NULL WHERE outcome = 'unlisted';
+            UPDATE pages SET outcome = 'unlisted', error = NULL, transient = 0 WHERE input NOT IN listed;
+            COMMIT;
+        """)
+
     def give_up(self, name: str) -> None:
         """For a URL that looks like one of an endless family."""
         self.db.execute(
@@ -209,7 +223,7 @@ class Job:
     def pages(self, after: int = 0) -> Iterator[Stored]:
         query = (
             "SELECT input, page, position FROM records CROSS JOIN pages USING (position) "
-            "WHERE position > ? ORDER BY position"
+            "WHERE position > ? AND outcome IS NOT 'unlisted' ORDER BY position"
         )
         for name, record, position in self.db.execute(query, (after,)):
             yield Stored(name, Page.from_record(json.loads(zlib.decompress(record))), position)

@@ -50,7 +50,7 @@ class Scope(FromEnvironment):
     exclude_paths: Sequence[Pattern] = setting((), _patterns)
     whole_site: bool = setting(False, boolean)
     under_start: bool = setting(False, boolean)
-    """Paths must begin with the start's whole path, not only with its directory."""
+    """Paths must begin with the start's whole path, unless that names a file."""
     sitemap: bool = setting(True, boolean)
     ignore_query: bool = setting(False, boolean)
     ignore_robots: bool = setting(False, boolean)
@@ -62,11 +62,16 @@ class Bounds:
     def __init__(self, scope: Scope, start: URL) -> None:
         self._scope, self._origin = scope, start.origin
         # A normalised URL has a slash after its origin, so no other origin shares this prefix.
-        path = start.path if scope.under_start else start.path.rpartition("/")[0] + "/"
+        folder, _, name = start.path.rpartition("/")
+        path = start.path if scope.under_start and "." not in name else folder + "/"
         self._prefix = start.origin + ("/" if scope.whole_site else path)
 
     def holds(self, href: str) -> bool:
         return href.startswith(self._prefix)
+
+    def is_filtered(self, href: str) -> bool:
+        """For a link that is not admitted, whether a pattern is why."""
+        return self.holds(href) and not _ASSET.search(href.partition("?")[0])
 
     def admit(self, href: str) -> str | None:
         """The URL to fetch for a normalised link, if it is to be fetched."""

@@ -84,4 +84,4 @@ def close_with(summary: Summary) -> None:
         click.echo(f"plainpage: {one_line(line)}", err=True)
     faults = summary.counts["failed"] + summary.counts["not_written"]
     if faults or not summary.counts:
-        sys.exit(1 if faults == summary.counts.total() else 3)
+        sys.exit(1 if faults == summary.counts.total() - summary.counts["unlisted"] else 3)

@@ -51,9 +51,6 @@ def _call(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
 def main() -> None:
     from plainpage.conversion import convert
 
-    # A terminal or a service manager signals the whole group; the parent decides when we stop.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not reach the parent as a reply.
     convert("<h1>Warm</h1><p>The first page loads the model.</p>")

@@ -16,7 +16,15 @@ from plainpage.settings import MIB, Settings
 
 T = TypeVar("T")
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; from plainpage.reader.worker import main; main()"
+# A terminal or a service manager signals the whole group; the parent decides when a worker stops.
+_START = """
+import signal, sys
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+sys.path[:] = sys.argv[1:]
+from plainpage.reader.worker import main
+main()
+"""
 # Workers read strangers' pages, so they are given none of the operator's secrets.
 _PASSED_ON = ("PATH", "HOME", "LANG", "LC_", "TMP", "PYTHON", "LD_", "OPENBLAS_", "SYSTEMROOT")
 
