@@ -100,6 +100,16 @@ class Chromium:
 
     async def _open(self) -> Tab:
         browser = await self._running()
+        with suppress(Error):
+            return await self._open_in(browser)
+        # A browser that is dying still counts as connected for a moment.
+        with suppress(Error):
+            await browser.close()
+        if self._browser is browser:
+            self._browser = None
+        return await self._open_in(await self._running())
+
+    async def _open_in(self, browser: Browser) -> Tab:
         async with AsyncExitStack() as stack:
             proxy = await stack.enter_async_context(GuardProxy(self._guard, self._settings.proxy))
             context = await browser.new_context(
