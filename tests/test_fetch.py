@@ -286,3 +286,9 @@ def test_a_missing_robots_file_allows_and_a_failing_one_refuses(site, local):
 
 async def test_read_works_where_a_loop_is_already_running(site, local):
     assert plainpage.read(site.serve("/", html_page()), settings=local).markdown == PROSE
+
+
+def test_robots_rules_hold_whatever_type_the_server_gives_them(site, local):
+    site.serve("/robots.txt", Reply("User-agent: *\nDisallow: /", "application/x-robots"))
+    with pytest.raises(plainpage.RobotsDisallowed):
+        plainpage.read(site.serve("/", html_page()), settings=replace(local, obey_robots=True))

@@ -107,6 +107,8 @@ def test_token_limits_and_the_cache(service, site):
     for headers in ({"X_No_Cache": "true"}, {"X_Cache_Tolerance": "0"}, {"DNT": "1"}):
         assert get(service, url, **headers).is_success
     assert site.paths.count("/") == 4
+    untracked = get(service, url, X_Max_Tokens="500", DNT="1").text
+    assert "nothing was stored" in untracked and "cursor" not in untracked
 
 
 def test_the_post_forms(service, site):

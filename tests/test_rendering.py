@@ -4,6 +4,7 @@ import asyncio
 import base64
 import socket
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 import psutil
@@ -232,3 +233,17 @@ async def test_a_page_that_spins_eats_or_floods_costs_only_itself(site):
             assert page.markdown == PROSE
         await reader._renderer._chromium._browser.close()
         assert (await reader.read(good, fresh=True)).markdown == PROSE
+
+
+async def test_a_browser_that_is_killed_between_pages_is_replaced(site):
+    url = site.serve("/", shell(f'root.innerHTML = "<p>{PROSE}</p>"'))
+    others = set(psutil.Process().children(recursive=True))
+    async with Reader(LOCAL) as reader:
+        for _ in range(3):  # From the second page on, a spare tab is being opened as it dies.
+            assert (await reader.read(url, fresh=True)).markdown == PROSE
+            ours = set(psutil.Process().children(recursive=True)) - others
+            for process in ours:
+                with suppress(psutil.NoSuchProcess):
+                    if "chrom" in process.name():
+                        process.kill()
+        assert (await reader.read(url, fresh=True)).markdown == PROSE

@@ -12,17 +12,17 @@ _MISREAD: Final = re.compile(
     r"\\(?=[!-/:-@\[-`{-~\0]|\Z| (?![^\W_]))"
     r"|`"
     r"|\*(?:(?<![^\W_] \*)|(?! [^\W_]))"
-    r"|_+"
-    r"|[\[\]~$]"
+    r"|__*|\[|\]|~|\$"
     r"|<(?=[a-zA-Z/!?\0]|[^\s<>@]{1,64}@)"
     r"|&(?=[#\w\0]{1,32};)"
 )
 _OPENS_A_BLOCK: Final = re.compile(
-    r"(?:(?=#{1,6}(?: |$)|>|[-+*](?: |$)|[-=:| ]+$|~~~|\[[ xX]\](?: |$))"
+    r"(?=#{1,6}(?: |$)|>|[-+*](?: |$)|[-=:| ]+$|~~~|\[[ xX]\](?: |$))"
     r"|\d{1,9}(?=[.)](?: |$))"
-    r"|\[(?:\\.|[^\]\\\n]){1,999}\](?=:))"
+    r"|\[(?:\\.|[^\]\\\n]++){1,999}+\](?=:)"
 )
 _BLOCK_STARTS: Final = frozenset("#>-+*=:|_~[0123456789")
+_PERCENT_ENCODED: Final = {ord(sign): f"%{ord(sign):02X}" for sign in "()<> \\|\n"}
 _BRACKETS: Final = re.compile(r"\\.|([\[\]])")
 
 
@@ -69,6 +69,11 @@ def escape_line_starts(markdown: str) -> str:
 def escape_text(line: str) -> str:
     """Any one line of text, to stand among other markup."""
     return escape_inline(line, alone=False, brackets=True)
+
+
+def link_target(url: str) -> str:
+    """An absolute URL, to stand between a link's parentheses, also in a table."""
+    return url.translate(_PERCENT_ENCODED)
 
 
 def heading_line(level: int, markdown: str) -> str:

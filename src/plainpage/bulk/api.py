@@ -147,9 +147,9 @@ def crawl(
 
         async def read() -> None:
             async with Reader(settings, workers=True) as reader:
-                engine = Crawl(reader, job, wanted, pace or Pace()).start_at(url, scope)
+                engine = Crawl(reader, job, wanted, pace or Pace(), start=url, scope=scope)
                 await engine.run(progress)
-                summary.counts += Counter(links_filtered_out=engine.filtered)
+                summary.counts += Counter(links_filtered_out=len(engine.filtered))
 
         run(read())
     return summary

@@ -121,17 +121,27 @@ def record(job: Job, task: Task, outcome: Fetched | PageError, content: str | No
 
 
 class Crawl(Batch):
-    def start_at(self, url: str, scope: Scope) -> "Crawl":
+    def __init__(
+        self,
+        reader: Reader,
+        job: Job,
+        options: Options,
+        pace: Pace,
+        admit: Callable[[], Admission] = Admission,
+        *,
+        start: str,
+        scope: Scope,
+    ) -> None:
+        super().__init__(reader, job, options, pace, admit)
         self._scope, self._wants_urls = scope, "urls" in self.options.include
         self.options = replace(self.options, include=(*self.options.include, "urls"))
         self.obeys_robots = not scope.ignore_robots
         self.room = scope.max_pages - self.job.count("digest IS NOT NULL")
-        self.job.add([(parse_url(url).resource, None)], 0)
+        self.job.add([(parse_url(start).resource, None)], 0)
         self._bounds: Bounds | None = None
-        self.filtered = 0
-        """How many links the patterns kept out."""
+        self.filtered: set[int] = set()
+        """The hashes of the URLs that the patterns kept out."""
         self._seen: set[str] = set()
-        return self
 
     async def run(self, progress: Progress | None = None) -> None:
         if arrival := self.job.fact("arrival"):
@@ -221,8 +231,10 @@ class Crawl(Batch):
             if link in self._seen:  # Most links are the menus', and are the same on every page.
                 continue
             self._seen.add(link)
-            url = self._bounds.admit(link)
-            self.filtered += url is None and self._bounds.is_filtered(link)
+            url = self._bounds.page_at(link)
+            if url is not None and not self._bounds.wants(url):
+                self.filtered.add(hash(url))
+                continue
             if url is None or job.knows(url):
                 continue
             shape = shape_of(url)

@@ -25,13 +25,13 @@ async def site_urls(
     bounds = Bounds(scope, start)
     found = {start.resource: ""} if links else {}
     for link in linked or ():
-        if url := bounds.admit(link["url"]):
+        if (url := bounds.page_at(link["url"])) and bounds.wants(url):
             found[url] = found.get(url) or link["text"]
     if scope.sitemap:
         async with aclosing(listed_urls(reader, start, admission, llms=links)) as listed:
             async for address in listed:
                 if len(found) >= scope.max_pages:
                     break
-                if url := bounds.admit(address):
+                if (url := bounds.page_at(address)) and bounds.wants(url):
                     found.setdefault(url, "")
     return dict(list(found.items())[: scope.max_pages])

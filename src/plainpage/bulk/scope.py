@@ -69,23 +69,21 @@ class Bounds:
     def holds(self, href: str) -> bool:
         return href.startswith(self._prefix)
 
-    def is_filtered(self, href: str) -> bool:
-        """For a link that is not admitted, whether a pattern is why."""
-        return self.holds(href) and not _ASSET.search(href.partition("?")[0])
-
-    def admit(self, href: str) -> str | None:
-        """The URL to fetch for a normalised link, if it is to be fetched."""
+    def page_at(self, href: str) -> str | None:
+        """The URL to fetch for a normalised link, if that is in bounds and may be a page."""
         url = href.partition("#")[0]
         if not self.holds(url):
             return None
         bare, asks, _ = url.partition("?")
         if asks:
             url = bare if self._scope.ignore_query else _TRACKING.sub("", url).rstrip("?&")
-        path = url[len(self._origin) :]
-        if _ASSET.search(bare) or _any_matches(self._scope.exclude_paths, path):
-            return None
-        wanted = self._scope.include_paths
-        return url if not wanted or _any_matches(wanted, path) else None
+        return None if _ASSET.search(bare) else url
+
+    def wants(self, url: str) -> bool:
+        """Whether the patterns let a page in."""
+        path, wanted = url[len(self._origin) :], self._scope.include_paths
+        excluded = _any_matches(self._scope.exclude_paths, path)
+        return not excluded and (not wanted or _any_matches(wanted, path))
 
 
 def shape_of(url: str) -> str | None:

@@ -3,7 +3,7 @@
 from cachetools import TTLCache
 from protego import Protego
 
-from plainpage.errors import RobotsDisallowed, TooLarge, UnsupportedContentType
+from plainpage.errors import RobotsDisallowed, TooLarge
 from plainpage.net.client import Client
 from plainpage.settings import MIB, Settings
 from plainpage.urls import URL, parse_url
@@ -37,8 +37,10 @@ class Robots:
 
     async def _fetch(self, url: URL, deadline: float) -> bytes:
         try:
-            response = await self._client.get(url, {"Accept": "text/plain, */*"}, deadline=deadline)
-        except (TooLarge, UnsupportedContentType):
+            response = await self._client.get(
+                url, {"Accept": "text/plain, */*"}, deadline=deadline, any_type=True
+            )
+        except TooLarge:
             return b""
         if response.status >= 500 or response.status == 429:
             raise RobotsDisallowed(

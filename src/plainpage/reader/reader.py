@@ -121,9 +121,8 @@ class Reader:
                 )
                 flight.add_done_callback(lambda done: done.cancelled() or done.exception())
                 self._flights[key] = flight
-                page = await asyncio.shield(
-                    flight
-                )  # Others may have joined it by the time we leave.
+                # Others may have joined it by the time we leave.
+                page = await asyncio.shield(flight)
         if page.url == url.href:
             return page
         # The cache is by resource, and this caller's fragment is its own.

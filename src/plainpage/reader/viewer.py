@@ -49,8 +49,12 @@ class Viewer:
         admission: Admission,
         limit: tuple[str, int] | None = None,
         with_outline: bool = False,
+        store: bool = True,
     ) -> Shown:
-        """`request` says what `obtain` gets, or is None if that can never be asked for again."""
+        """`request` says what `obtain` gets, or is None if that can never be asked for again.
+
+        Without `store`, nothing of the page is kept.
+        """
         key = None if request is None else (admission.caller, request, view.section)
         name, digest = await self._earlier(view, key)
         page = await self._snapshots.get(name) if name else None
@@ -84,7 +88,7 @@ class Viewer:
             shown = await self._reader.compute(
                 _view, *arguments, size=page.length, admission=admission
             )
-        if is_new and name and shown.part and shown.part.cursor:
+        if store and is_new and name and shown.part and shown.part.cursor:
             await self._snapshots.put(name, page, admission.caller)
         if key and name and not view.cursor and view.view == "page" and not view.query:
             await self._last_read.put(_digest(key), f"{name} {digest_of(page)}".encode())

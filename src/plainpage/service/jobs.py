@@ -117,16 +117,12 @@ class Jobs:
     async def _work(self, entry: Entry) -> None:
         job, order = entry.job, entry.order
         admit = partial(PatientTicket, self._capacity, entry.owner)
-        engine = (Crawl if order.start else Batch)(
-            self._reader, job, order.options, order.pace, admit
-        )
+        engine = partial(Crawl, start=order.start, scope=order.scope) if order.start else Batch
         (page_size,) = job.db.execute("PRAGMA page_size").fetchone()
         job.db.execute(f"PRAGMA max_page_count = {self._settings.job_bytes // page_size}")
         outcome = {"status": "completed"}
         try:
-            if order.start and isinstance(engine, Crawl):
-                engine.start_at(order.start, order.scope)
-            await engine.run()
+            await engine(self._reader, job, order.options, order.pace, admit).run()
             if order.start and not job.count("digest IS NOT NULL"):
                 cause = next((error["message"] for _, _, error in job.errors()), "")
                 outcome = {"status": "failed", "error": f"No page could be read. {cause}"}

@@ -96,12 +96,7 @@ async def preview(request: Request) -> Response:
     ticket = service.ticket(request)
     url = parse_url(with_scheme(request.query_params.get("url", "")))
     page = await service.reader.obtain(url, Options(), ticket)
-    async with ticket.unmetered():
-        shown = await service.reader.compute(
-            preview_of,
-            page,
-            service.settings.max_markdown_bytes,
-            size=page.length,
-            admission=ticket,
-        )
+    shown = await service.derive(
+        ticket, page, preview_of, page, service.settings.max_markdown_bytes
+    )
     return json_response(shown, headers={"cache-control": "no-store"})

@@ -1,13 +1,15 @@
 """What the routes share."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from starlette.requests import Request
 
 from plainpage.access.capacity import Capacity, Ticket
 from plainpage.access.clients import Addresses, Keys
 from plainpage.access.rate import RateLimit
+from plainpage.page import Page
 from plainpage.reader import Reader
 from plainpage.reader.viewer import Viewer
 from plainpage.service.jobs import Jobs
@@ -16,6 +18,8 @@ from plainpage.settings import Settings
 
 if TYPE_CHECKING:
     from plainpage.access.payment.till import Till
+
+T = TypeVar("T")
 
 
 class Service:
@@ -36,6 +40,15 @@ class Service:
 
     def ticket(self, request: Request) -> Ticket:
         return Ticket(self.capacity, request.scope["state"]["client"])
+
+    async def derive(
+        self, ticket: Ticket, page: Page, function: Callable[..., T], *arguments: Any
+    ) -> T:
+        """Work on a page that the caller already has. That takes a worker, but no token."""
+        async with ticket.unmetered() as claim:
+            return await self.reader.compute(
+                function, *arguments, size=page.length, admission=claim
+            )
 
 
 def service_of(request: Request) -> Service:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from plainpage.errors import InvalidOption
-from plainpage.escaping import escape_text
+from plainpage.escaping import escape_text, link_target
 from plainpage.page import Page
 from plainpage.tokens import Counter, estimate_tokens
 from plainpage.views import ranking
@@ -121,8 +121,8 @@ def _url(page: Page, path: list[Heading]) -> str | None:
 
 def _label(page: Page, path: list[Heading]) -> str:
     titles = escape_text(" › ".join(h.title[:80] for h in path) or page.title or "Top")
-    url = (_url(page, path) or "").replace("(", "%28").replace(")", "%29").replace("\\", "%5C")
-    return f"## [{titles}]({url})" if url else f"## {titles}"
+    url = _url(page, path)
+    return f"## [{titles}]({link_target(url)})" if url else f"## {titles}"
 
 
 def _write(page: Page, candidates: list[_Candidate], chosen: list[int]) -> str:

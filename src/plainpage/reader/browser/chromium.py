@@ -65,13 +65,9 @@ class Chromium:
     @asynccontextmanager
     async def tab(self) -> AsyncIterator[Tab]:
         await self._room.acquire()
-        opening, self._spare = self._spare or asyncio.create_task(self._open()), None
+        opening, self._spare = asyncio.create_task(self._live_tab(self._spare)), None
         try:
-            tab = await asyncio.shield(opening)
-            if not tab.browser.is_connected():
-                await self._discard(tab)
-                tab = await asyncio.shield(opening := asyncio.create_task(self._open()))
-            yield tab
+            yield await asyncio.shield(opening)
         finally:
             chore = asyncio.create_task(self._finish(opening))
             self._chores.add(chore)
@@ -80,6 +76,15 @@ class Chromium:
             self._pages += 1
             if self._pages > 1 and self._spare is None:
                 self._spare = asyncio.create_task(self._open())
+
+    async def _live_tab(self, spare: asyncio.Task[Tab] | None) -> Tab:
+        """The browser may have died since it last worked. That must not cost this page a try."""
+        with suppress(Error):
+            tab = await (spare or self._open())
+            if tab.browser.is_connected():
+                return tab
+            await self._discard(tab)
+        return await self._open()
 
     async def _finish(self, opening: asyncio.Task[Tab]) -> None:
         try:
@@ -100,14 +105,13 @@ class Chromium:
 
     async def _open(self) -> Tab:
         browser = await self._running()
-        with suppress(Error):
+        try:
             return await self._open_in(browser)
-        # A browser that is dying still counts as connected for a moment.
-        with suppress(Error):
+        except Error:
+            # A browser that is dying still counts as connected for a moment.
+            self._browser = None if self._browser is browser else self._browser
             await browser.close()
-        if self._browser is browser:
-            self._browser = None
-        return await self._open_in(await self._running())
+            raise
 
     async def _open_in(self, browser: Browser) -> Tab:
         async with AsyncExitStack() as stack:

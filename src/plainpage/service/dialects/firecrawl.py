@@ -70,10 +70,7 @@ async def document_of(
 ) -> dict[str, Any]:
     images = None
     if "images" in formats:
-        async with ticket.unmetered() as claim:
-            images = await service.reader.compute(
-                gfm.image_urls, page.markdown, size=page.length, admission=claim
-            )
+        images = await service.derive(ticket, page, gfm.image_urls, page.markdown)
     metadata = {
         "title": page.title,
         "description": page.description,
@@ -116,9 +113,8 @@ async def scrape(request: Request) -> Response:
         service, ticket, page, fields.text("url"), formats, fields.warnings
     )
     if question:
-        async with service.ticket(
-            request
-        ) as claim:  # A model's work counts, even for a cached page.
+        # A model's work counts, even for a cached page.
+        async with service.ticket(request) as claim:
             document["json"] = await question.answer(service.reader, page, claim)
     return success(data=document)
 

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from functools import partial
 from typing import Any
 
 from pydantic_core import to_json
@@ -13,11 +14,11 @@ from starlette.routing import Route
 from plainpage import gfm
 from plainpage.access.capacity import Ticket
 from plainpage.errors import InvalidOption, PageError, TooLarge
-from plainpage.escaping import escape_text
+from plainpage.escaping import escape_text, link_target
 from plainpage.media import prefers_markdown, qualities_of, quality_for
 from plainpage.page import Page, PageWarning
 from plainpage.service.answers import PER_CALLER, error_response, json_response, markdown_answer
-from plainpage.service.dialects.jina_content import Content, destination, restyled
+from plainpage.service.dialects.jina_content import Content, restyled
 from plainpage.service.dialects.jina_request import Style, understand
 from plainpage.service.state import Service, service_of
 from plainpage.text import with_title
@@ -123,16 +124,11 @@ def _output(accept: str, service: Service) -> str:
 async def _data(
     service: Service, ticket: Ticket, page: Page, style: Style, numbered: bool
 ) -> dict[str, Any]:
-    async def compute(function: Any, *arguments: Any) -> Any:
-        async with ticket.unmetered() as claim:
-            return await service.reader.compute(
-                function, page.markdown, *arguments, size=page.length, admission=claim
-            )
-
+    derive = partial(service.derive, ticket, page)
     content = Content(page.markdown, {})
     touches_images = numbered or style.images_summary or style.images in ("none", "alt")
     if style.links == "none" or (touches_images and "![" in page.markdown):
-        content = await compute(restyled, style.images, style.links)
+        content = await derive(restyled, page.markdown, style.images, style.links)
     links = [[link["text"], link["url"]] for link in page.links or ()]
     picture = page.screenshot and f"data:image/png;base64,{page.screenshot}"
     data = {
@@ -141,7 +137,7 @@ async def _data(
         "url": page.url or "",
         "content": content.markdown if {"content", "markdown"} & {*style.formats} else None,
         "html": page.raw_html,
-        "text": await compute(gfm.plain_lines) if "text" in style.formats else None,
+        "text": await derive(gfm.plain_lines, page.markdown) if "text" in style.formats else None,
         **{f"{name}Url": picture for name in style.formats if name.endswith("shot")},
         "publishedTime": page.published,
         "numPages": page.page_count,
@@ -181,7 +177,7 @@ def _summaries(data: dict[str, Any]) -> list[str]:
     for key, heading, mark in (("images", "Images", "!"), ("links", "Links/Buttons", "")):
         if key in data:
             pairs = data[key].items() if isinstance(data[key], dict) else data[key]
-            lines = [f"- {mark}[{escape_text(text)}]({destination(url)})" for text, url in pairs]
+            lines = [f"- {mark}[{escape_text(text)}]({link_target(url)})" for text, url in pairs]
             blocks.append("\n".join([f"{heading}:", *(lines or [f"This page has no {key}."])]))
     return blocks
 

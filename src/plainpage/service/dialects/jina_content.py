@@ -3,17 +3,13 @@
 from typing import NamedTuple
 
 from plainpage import gfm
-from plainpage.escaping import escape_text
+from plainpage.escaping import escape_text, link_target
 
 
 class Content(NamedTuple):
     markdown: str
     images: dict[str, str]
     """Each image's URL, by a label such as `Image 1,3: alt`."""
-
-
-def destination(url: str) -> str:
-    return url.translate({ord(c): f"%{ord(c):02X}" for c in "()<> \\|\n"})
 
 
 def restyled(markdown: str, images: str, links: str) -> Content:
@@ -38,7 +34,7 @@ def restyled(markdown: str, images: str, links: str) -> Content:
             forms = {"none": "", "alt": text and f"({label})"}
             pieces += [
                 source[done:start],
-                forms.get(images, f"![{label}]({destination(url)})").encode(),
+                forms.get(images, f"![{label}]({link_target(url)})").encode(),
             ]
             done = end
     summary = {

@@ -29,12 +29,14 @@ class Reading(NamedTuple):
         try:
             async with asyncio.timeout(self.timeout_ms and self.timeout_ms / 1000):
                 shown = await service.viewer.show(
-                    lambda: self._obtain(service, ticket), None, self.view, ticket
+                    lambda: self._obtain(service, ticket), None, self.view, ticket, store=self.store
                 )
         except TimeoutError:
             raise FetchTimeout("The page was not ready within the request's timeout.") from None
         if shown.part and shown.part.cursor:
             message = f"The content was cut. The rest is at /v1/markdown?cursor={shown.part.cursor}"
+            if not self.store:
+                message = "The content was cut, and nothing was stored. Allow storing for the rest."
             return shown.page.warned(PageWarning("truncated", message))
         return shown.page
 
