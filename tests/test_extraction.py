@@ -43,6 +43,14 @@ def linked_data(value):
             "Wind - and why it matters to every grower",
         ),
         ("<meta property=og:title content='Rain &amp;amp; wind'>", "Rain & wind"),
+        (
+            "<title>Why the vane sticks</title><h1>Thread: Why the vane sticks</h1>",
+            "Why the vane sticks",
+        ),
+        (
+            "<title>Why the vane sticks in frost</title><h1>Why the vane sticks...</h1>",
+            "Why the vane sticks in frost",
+        ),
         ("<svg><title>Icon</title></svg>", None),
     ],
 )
@@ -256,3 +264,31 @@ def test_a_long_site_name_with_its_own_heading_is_not_the_title():
     assert convert(html).title == "Quick Start"
     book = f'<title>Quick Start - {site}</title><h1 class="menu-title">{site}</h1><h2>Quick Start</h2>{BODY}'
     assert convert(book).title == "Quick Start"
+
+
+def test_the_day_on_which_a_poster_joined_is_not_the_pages_date():
+    post = "<p>Joined: 4 July 2012</p><p>Posted 11 September 2024</p>"
+    assert convert(f"<h1>Sticking vane</h1>{post}{BODY}").published == "2024-09-11"
+
+
+def test_a_page_that_is_hidden_until_it_has_loaded_is_read():
+    rows = "".join(f"<p>Reading <b>{n}</b> was taken at the usual hour.</p>" for n in range(90))
+    html = f"<h1>Log</h1><p>{PROSE}</p><div style='opacity:0'>{rows}</div><p hidden>Buy now</p>"
+    markdown = convert(html, whole_page=True).markdown
+    assert "Reading **89**" in markdown
+    assert "Buy now" not in markdown
+
+
+def test_a_rule_that_blanks_the_page_is_lifted_for_the_parts_inside():
+    parts = f"<div class=box><h1>Log</h1>{BODY}<div class=box><p>The last part.</p></div></div>"
+    html = f"<style>.box {{ visibility: hidden }}</style>{parts}"
+    assert convert(html, whole_page=True).markdown.endswith("The last part.")
+
+
+def test_comments_that_outweigh_their_article_are_left_out(monkeypatch):
+    model = SimpleNamespace(scores=lambda features: np.ones(len(features.sizes)))
+    monkeypatch.setattr(choice, "shipped_model", lambda: model)
+    replies = "".join(f"<li><p>Reply {n}: {PROSE}</p></li>" for n in range(20))
+    html = f"<meta property=og:type content=article>{BODY * 2}<ol class=comment-list>{replies}</ol>"
+    assert "Reply" not in convert(html).markdown
+    assert "Reply 19" in convert(html, comments=True).markdown

@@ -61,19 +61,36 @@ def is_mid_sentence(control: Element) -> bool:
     return isinstance(following, Text) and not following.data.isspace()
 
 
+def starts_a_phrase(before: str, element: Element) -> bool:
+    """Whether a named element, written hard against plain text, is a subtitle or a line of its own."""
+    if not before[-1].islower():
+        return False
+    text = next(element.strings, "")
+    is_phrase = text.count(" ", 0, 80) > 1 or _OWN_LINE.search(element.attr("class") or "")
+    return text[:1].isupper() and bool(is_phrase)
+
+
+def _starts_after_capitals(before: str, after: str) -> bool:
+    """As a product's name does after its brand."""
+    return before[-2:-1].isupper() and before[-1].isupper() and after[1:2].islower()
+
+
 def stands_apart(before: str, element: Element, named: bool) -> bool:
     """Whether an element, written hard against another, is shown apart from it.
 
     Style sheets lay such neighbours out as cells or lines, and templates leave no space between
     them. Editors split words too, but seldom with `named` elements where the case changes.
     """
-    left, right = before[-1], next(element.strings, " ")[:1]
+    first = next(element.strings, " ")
+    left, right = before[-1], first[:1]
     if left.isspace() or not right or right.isspace():
         return False
     if named and (left.islower() or left in ":!?)%") and (right.isupper() or right.isdigit()):
         return True
-    if named and left.isdigit() and right.isupper():
+    if named and right.isupper() and (left.isdigit() or _starts_after_capitals(before, first)):
         return True
+    if named and left.isdigit() and len(first) == 2 and first.isdigit():
+        return True  # Shops raise the cents, and leave out the point.
     if (named and right in "$€£¥") or element.tag in STANDALONE:
         return left.isalnum()
     if not (right.isalnum() and (left.isalnum() or left in ".,:")):

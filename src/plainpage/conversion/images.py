@@ -19,11 +19,10 @@ _LAZY_SOURCES: Final = (
     "data-url",
 )
 _SOURCE_SETS: Final = ("srcset", "data-srcset", "data-lazy-srcset")
-_PLACEHOLDER: Final = re.compile(
-    r"(?:blank|spacer|pixel|transparent|trans|clear|grey|gray|loading|loader|lazy|lazyload|1x1"
-    r"|[\w-]*placeholder[\w-]*)\.(?:gif|png|svg|jpe?g|webp)(?:\?|$)",
-    re.I,
+_PLACEHOLDERS: Final = frozenset(
+    "blank spacer pixel transparent trans clear grey gray loading loader lazy lazyload 1x1".split()
 )
+_PICTURE_FORMATS: Final = ("gif", "png", "svg", "jpg", "jpeg", "webp")
 # An address ends at white space and may hold commas (HTML, "parse a srcset attribute").
 _CANDIDATE: Final = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+(?:(\d{1,6}(?:\.\d+)?)[wx])?[^,]*|$)")
 _PLAYER: Final = re.compile(r"/embed\b|//(?:player|embed|w)\.|/video/", re.I)
@@ -67,7 +66,9 @@ def read_player(element: Element) -> Player | None:
 def _real(address: str | None) -> str | None:
     if not address or address.startswith(("data:", "blob:", "about:", "#")) or address.isspace():
         return None
-    return None if _PLACEHOLDER.match(address, address.rfind("/") + 1) else address
+    name, _, suffix = address[address.rfind("/") + 1 :].lower().partition("?")[0].partition(".")
+    is_placeholder = name in _PLACEHOLDERS or "placeholder" in name
+    return None if is_placeholder and suffix in _PICTURE_FORMATS else address
 
 
 def _lazy_source(element: Element) -> str | None:

@@ -75,8 +75,7 @@ def survey(html: str, url: str | None, options: Options) -> Survey:
 
 
 def base_of(tree: Tree, url: str | None) -> str | None:
-    element = tree.root.select_one("base[href]")
-    base = resolve(element.attr("href") or "", url, ("http:", "https:")) if element else None
+    base = resolve(tree.base, url, ("http:", "https:")) if tree.base else None
     return base if base and base.startswith(("http:", "https:")) else url
 
 

@@ -85,6 +85,7 @@ _ROLES: Final = {
 }
 _BREAK: Final = LineBreak()
 _NO_MARKS: Final[list[Mark]] = []
+_NO_NODES: Final[Iterator[Node]] = iter(())
 
 
 def lay_out(tree: Tree, roots: list[Element]) -> Layout:
@@ -96,18 +97,17 @@ def lay_out(tree: Tree, roots: list[Element]) -> Layout:
 
 
 class _Open:
-    """An element whose children are being read, and what to restore when they end."""
+    """An element whose children are being read, and what to restore when they end.
 
-    def __init__(
-        self, siblings: Iterator[Node], element: Element, tag: str, role: int, walker: "_Walker"
-    ) -> None:
-        self.siblings = siblings
+    There is one for each depth, which the elements at that depth use in turn.
+    """
+
+    def __init__(self, element: Element, frame: Frame) -> None:
         self.element = element
-        self.tag = tag
-        self.role = role
-        self.start = len(walker.blocks)
-        self.style = walker.style
-        self.frame = walker.frame
+        self.siblings: Iterator[Node] = _NO_NODES
+        self.tag = ""
+        self.role = self.start = self.style = 0
+        self.frame = frame
 
 
 class _Walker:
@@ -129,7 +129,7 @@ class _Walker:
         self.names = ""
 
     def walk(self, root: Element) -> None:
-        stack: list[_Open] = []
+        stack, depth = [_Open(root, self.frame)], 0
         children: Iterator[Any] = iter((root,))
         text_type, element_type = Text, Element
         while True:
@@ -137,16 +137,19 @@ class _Walker:
                 kind = type(node)
                 if kind is text_type:
                     self.read_text(node.data)
-                elif kind is element_type and (opened := self.enter(node, children)) is not None:
-                    stack.append(opened)
+                elif kind is element_type and self.enter(node, stack[depth]):
+                    stack[depth].siblings = children
                     children = iter(node)
+                    depth += 1
+                    if depth == len(stack):
+                        stack.append(_Open(root, self.frame))
                     break
             else:
-                if not stack:
+                if depth == 0:
                     return
-                opened = stack.pop()
-                children = opened.siblings
-                self.leave(opened)
+                depth -= 1
+                children = stack[depth].siblings
+                self.leave(stack[depth])
 
     def read_text(self, text: str) -> None:
         if text and (self.parts or not text.isspace()):
@@ -157,30 +160,37 @@ class _Walker:
             self.parts.append(text)
             self.seam = self.named_seam = False
 
-    def enter(self, element: Element, siblings: Iterator[Node]) -> _Open | None:
-        """None if its children are not to be read."""
+    def enter(self, element: Element, opened: _Open) -> bool:
+        """Whether its children are to be read."""
         tag = element.tag
         role = _ROLES.get(tag, _INLINE)
         if role >= _SPECIAL:
             if role == _IGNORED or self.read_special(element, tag):
-                return None
+                return False
         elif role >= _BLOCK:
             if self.parts:
                 self.end_block()
-        elif self.seam and self.parts:
-            self.seam = False
-            if not self.style & CODE and controls.stands_apart(
-                self.parts[-1], element, self.named_seam
-            ):
+        elif self.parts:
+            if not self.style & CODE and self.needs_space(element):
                 self.parts.append(" ")
-        opened = _Open(siblings, element, tag, role, self)
+            self.seam = False
+        opened.element, opened.tag, opened.role = element, tag, role
+        opened.start, opened.style, opened.frame = len(self.blocks), self.style, self.frame
         if role == _ANCHOR:
-            return opened if self.open_link(element) else None
+            return self.open_link(element)
         if role == _STYLED:
             self.open_style(element, tag)
         elif role == _FRAMED:
             self.open_frame(element, tag)
-        return opened
+        return True
+
+    def needs_space(self, element: Element) -> bool:
+        before = self.parts[-1]
+        if before[-1] == " ":
+            return False
+        if self.seam:
+            return controls.stands_apart(before, element, self.named_seam)
+        return element in self.tree.names and controls.starts_a_phrase(before, element)
 
     def leave(self, opened: _Open) -> None:
         role = opened.role
@@ -267,8 +277,12 @@ class _Walker:
         return True
 
     def start_link(self, href: str) -> None:
-        self.layout.links.append(href)
-        self.style = self.style & ~LINK | len(self.layout.links) << LINK_SHIFT
+        links = self.layout.links
+        # Editors split one link in two, even in the middle of a word.
+        goes_on = links and self.marked_style >> LINK_SHIFT == len(links) and links[-1] == href
+        if not goes_on:
+            links.append(href)
+        self.style = self.style & ~LINK | len(links) << LINK_SHIFT
 
     def open_style(self, element: Element, tag: str) -> None:
         if self.style & CODE and _STYLES[tag] & (BOLD | ITALIC):
@@ -321,7 +335,8 @@ class _Walker:
     def read_field(self, field: Element, tag: str) -> None:
         """A form's fields are controls, unless they show something to be read or copied."""
         if field.attr("type") == "checkbox":
-            if self.frame.kind == "item" and not self.parts:
+            is_sent = field.matches(":is([name], [value]):not([disabled])")  # So it is no task.
+            if self.frame.kind == "item" and not self.parts and not is_sent:
                 self.frame.ticked = field.attr("checked") is not None
         elif tag == "select":
             if self.parts and controls.is_mid_sentence(field):

@@ -49,8 +49,11 @@ def choose(page: Survey, options: Options) -> Choice:
     structures.run_on(scored)
     structures.keep_opening(scored, headline)
     structures.fill_holes(scored)
-    kinds.drop_notices(scored)
+    if page.declared.is_article:
+        kinds.drop_comments(scored)
     structures.keep_whole(scored)
+    kinds.drop_notices(scored)
+    structures.drop_copies(scored)
     structures.match_headings(scored, headline)
     if options.comments:
         kinds.keep_comments(scored)

@@ -12,6 +12,7 @@ _SEPARATOR: Final = re.compile(
     r"\s+(?:[-|–—·•»«:/>~]|::|--|\|\|)\s+|\s*[|｜]\s*|(?<=[^\x00-\x7f])_"
 )
 _WORD: Final = re.compile(r"[^\W\u2e80-\u9fff]+|[\u2e80-\u9fff]")
+_LABEL: Final = re.compile(r"(?:Thread|Topic|Title|Blog|Subject): ?|.{0,25}(?: \d{4} |[“\"])")
 _MOST_CANDIDATES: Final = 12
 _LONGEST: Final = 300
 
@@ -64,6 +65,8 @@ def find_headline(layout: Layout, declared: Declared, site_names: list[str]) -> 
                 score = 0
             if score > best_score:
                 best, best_score = Headline(text, frame), score
+    if best.frame is not None and (full := _shown_in_part(best.text or "", bare)):
+        return Headline(full, best.frame)
     if best.frame is not None and stated[0] and not declared.is_article:
         # A landing page's heading is a slogan, or the title with a label beside it.
         shown, title = set(words(best.text or "")), set(words(bare[0]))
@@ -72,6 +75,17 @@ def find_headline(layout: Layout, declared: Declared, site_names: list[str]) -> 
         ):
             return Headline(bare[0], best.frame)
     return best
+
+
+def _shown_in_part(heading: str, titles: list[str]) -> str | None:
+    """The declared title, if the heading cuts it short, or puts a label such as "Thread:" before it."""
+    for title in titles:
+        if heading.endswith(("...", "…")) and title.startswith(heading.rstrip(".…")):
+            return title
+        label, found, rest = heading.partition(title)
+        if found and len(title) > 15 and not words(rest) and _LABEL.fullmatch(label):
+            return title
+    return None
 
 
 def _is_masthead(frame: Frame) -> bool:

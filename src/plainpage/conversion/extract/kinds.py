@@ -10,18 +10,33 @@ from typing import Final
 from plainpage.conversion.extract.structures import Scored
 from plainpage.conversion.layout import Frame
 
-_PRICE: Final = re.compile(r"[$€£¥₹円元]|USD|EUR|GBP|CHF|kr\b|zł|n stock")
+# Where every branch starts with a literal, the regex engine skips ahead to one of those.
+_PRICE: Final = re.compile(r"\$|€|£|¥|₹|円|元|USD|EUR|GBP|CHF|kr\b|zł|n stock")
 _DIGIT: Final = re.compile(r"\d")
-_AUTHOR: Final = re.compile(r"author|user-?name|creator|nickname|poster|hnuser|user-details")
+_AUTHOR: Final = (
+    "author",
+    "username",
+    "user-name",
+    "creator",
+    "nickname",
+    "poster",
+    "hnuser",
+    "user-details",
+)
 _POST: Final = re.compile(r"post|message|comment|answer|question|reply|topic", re.I)
 _COMMENTS: Final = re.compile(
     r"(?<![a-z])(?:comments?|commentlist|kommentare?|disqus)(?![a-z])", re.I
 )
+_COMMENT_LIST: Final = re.compile(r"<ol comment-?list ")
+_SHORTEST_ARTICLE: Final = 500
 _NOT_A_COMMENT: Final = re.compile(r"<form|respond|reply|action|toolbar|avatar", re.I)
 _NOTICE: Final = re.compile(
     r"[\s\0]*(?:(?:(?:Story|Article) continues (?:below|after)[\w ]{0,20}|Advertisement|ADVERTISEMENT"
-    r"|Anzeige|Click to expand\.*)[\s\0]*$|(?P<teaser>READ MORE|Read [Mm]ore|RELATED|ALSO READ):)"
+    r"|Anzeige|Click to expand\.*)[\s\0]*$"
+    r"|(?P<control>Share|Read [Mm]ore|READ MORE|Learn [Mm]ore)[\s\0]*$"
+    r"|(?P<teaser>READ MORE|Read [Mm]ore|RELATED|ALSO READ):)"
 )
+_IS_A_LABEL: Final = re.compile(r"<(?:h[1-6]|dt|summary) |tab-label")
 _REFERENCE_GENERATORS: Final = ("rustdoc", "javadoc", "pdoc", "exdoc", "dartdoc")
 _MOST_TEXT_ABOVE_WARES: Final = 800
 _LONGEST_LINE: Final = 60
@@ -32,12 +47,9 @@ def keep_authors_and_prices(page: Scored, headline: Frame | None) -> None:
     names, blocks = page.layout.boxes.names, page.layout.blocks
     posts: dict[int, int] = {}
     for index in _short_lines_near_content(page):
-        if _is_price(blocks[index].text):
+        if not page.keep[index] and _is_price(blocks[index].text):
             under_title = headline is not None and 0 <= index - headline.end < _NEAR
-            if not page.keep[index]:
-                page.keep[index] = (
-                    under_title or _enclosing_content(page, index, 3 * _NEAR) is not None
-                )
+            page.keep[index] = under_title or _enclosing_content(page, index, 3 * _NEAR) is not None
         elif blocks[index].linked and _names_an_author(page, index):
             post = _enclosing_content(page, index, len(blocks) // 2 + _NEAR)
             if post is not None:
@@ -53,7 +65,8 @@ def _names_an_author(page: Scored, index: int) -> bool:
     names = boxes.names[page.leaves[index]]
     if boxes.ends[parent] - boxes.starts[parent] <= 3 and page.sizes[index] <= 30:
         names += boxes.names[parent]
-    return _AUTHOR.search(names.lower()) is not None
+    names = names.lower()
+    return any(word in names for word in _AUTHOR)
 
 
 def _short_lines_near_content(page: Scored) -> list[int]:
@@ -121,12 +134,13 @@ def drop_notices(page: Scored) -> None:
     for block in page.layout.blocks:
         if page.keep[block.index] and page.sizes[block.index] < 200 and block.code is None:
             notice = _NOTICE.match(block.text)
-            if (
-                notice
-                and (block.linked or not notice["teaser"])
-                and "<t" not in page.layout.boxes.names[page.leaves[block.index]]
-            ):
-                page.keep[block.index] = False
+            names = page.layout.boxes.names[page.leaves[block.index]]
+            if notice is None or "<t" in names or "<li" in names:
+                continue
+            if notice["control"]:
+                page.keep[block.index] = bool(block.linked) or _IS_A_LABEL.search(names) is not None
+            else:
+                page.keep[block.index] = bool(notice["teaser"]) and not block.linked
 
 
 def keep_reference(page: Scored, generators: list[str]) -> None:
@@ -136,6 +150,18 @@ def keep_reference(page: Scored, generators: list[str]) -> None:
         for box, name in enumerate(boxes.names):
             if "<main " in name:
                 page.set(boxes.starts[box], boxes.ends[box], True)
+
+
+def drop_comments(page: Scored) -> None:
+    """Long comments can outweigh their article. WordPress names the list that holds them."""
+    boxes = page.layout.boxes
+    for box, name in enumerate(boxes.names):
+        start, end = boxes.starts[box], boxes.ends[box]
+        if end - start > 2 and "<ol comment" in name and _COMMENT_LIST.search(name):
+            above = zip(page.sizes[:start], page.keep[:start], strict=True)
+            if sum([size for size, kept in above if kept]) > _SHORTEST_ARTICLE:
+                page.set(start, end, False)
+            return
 
 
 def keep_comments(page: Scored) -> None:

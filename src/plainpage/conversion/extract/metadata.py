@@ -23,12 +23,16 @@ _DATE_TAGS: Final = (
 _AUTHOR_TAGS: Final = (
     "author article:author dc.creator dcterms.creator parsely-author sailthru.author byl"
 ).split()
+_AUTHOR_CLASS: Final = re.compile("author|Author|byline|Byline|user[nN]ame|User[nN]ame")
 _AUTHOR_LINKS: Final = (
     "a:is([rel~=author], [href*='/author/'], [href*='/authors/']), [itemprop~=author]"
 )
 _NOT_THE_AUTHOR: Final = (
     "footer:not(article *), #comments, .comments, .comment-list, blockquote, figure, "
     "[class*=testimonial i], [class*=quote i]"
+)
+_PUBLICATION_MARKS: Final = (
+    "[itemprop~=datePublished], time:is([pubdate], [itemprop=dateCreated]), .published[datetime]"
 )
 _NAME_ELEMENTS: Final = "[itemprop=name], [class*=name i], a[href]"
 _BY: Final = re.compile(
@@ -47,6 +51,7 @@ _LANGUAGE: Final = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8}){0,3}")
 _DATE_LINE: Final = re.compile(
     r"(?:(?:last|first) )?(?:published|posted|updated|modified|asked|veröffentlicht|stand)\b", re.I
 )
+_OF_A_MEMBER: Final = re.compile(r"Join(?:ed| Date)|Member [Ss]ince|Registered|Registriert")
 _UPDATED: Final = re.compile(r"updat|modif|aktualis|review", re.I)
 
 
@@ -99,10 +104,7 @@ def _without_by(text: str) -> str:
 
 
 def _author_elements(tree: Tree) -> Iterator[Element]:
-    lowered = ((name, name.lower()) for name in tree.by_class)
-    classes = [
-        name for name, low in lowered if "author" in low or "byline" in low or "username" in low
-    ]
+    classes = list(filter(_AUTHOR_CLASS.search, tree.by_class))
     yield from [tree.by_class[name][0][0] for name in classes[:8]]
     yield from tree.body.select(_AUTHOR_LINKS)[:4]
 
@@ -132,13 +134,14 @@ def published(
         map(clean, declared.linked_data("datePublished")),
         declared.meta(*_DATE_TAGS),
         map(clean, declared.linked_data("dateCreated")),
-        _marked_dates(tree, "[itemprop~=datePublished], time[pubdate], .published[datetime]"),
+        _marked_dates(tree, _PUBLICATION_MARKS),
         _written_dates(nearby),
         _marked_dates(tree, "time:not(aside *, footer *, .updated, [class*=modified])"),
         [urlsplit(url).path if url else None],
         map(clean, declared.linked_data("dateModified")),
         declared.meta("article:modified_time", "og:updated_time", "ms.date"),
         _dated_lines(blocks),
+        _marked_dates(tree, "article time"),
     )
     written_in = language(declared)
     return next(filter(None, (read_date(text, written_in) for text in texts if text)), None)
@@ -158,5 +161,5 @@ def _dated_lines(blocks: list[Block]) -> Iterator[str]:
 
 def _written_dates(nearby: list[Block]) -> Iterator[str]:
     short = [b.plain for b in nearby if len(b.text) < 600 and YEAR.search(b.text)]
-    lines = [text for text in short if len(text) < 140]
+    lines = [text for text in short if len(text) < 140 and not _OF_A_MEMBER.search(text)]
     yield from sorted(lines, key=lambda text: _UPDATED.match(text) is not None)

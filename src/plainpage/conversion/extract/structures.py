@@ -20,6 +20,8 @@ _MOST: Final = 0.5
 _NEARLY_ALL: Final = 0.9
 _LEVELLED: Final = re.compile(r"(?:ref)?sect\d|(?:sub)+section|chapter|[a-z]+-level-extent")
 _MOST_BLOCKS_IN_A_RECORD: Final = 30
+_FOR_A_SCREEN: Final = re.compile(r"hid(?:e|den)|none|mobile|desktop|tablet|phone|visible|show-for")
+_IN_A_GRID: Final = frozenset({"td", "th"})
 _FEW_BLOCKS: Final = 6
 _SHORT_LINE: Final = 120
 _MOST_BLOCKS_IN_A_HOLE: Final = 6
@@ -134,7 +136,9 @@ def run_on(page: Scored) -> None:
     last = -1
     for index, block in enumerate(blocks):
         if not page.keep[index] and last >= 0 and index - last <= 3 and not block.linked:
-            announced = block.code is not None or blocks[last].text.rstrip("\0 ").endswith(":")
+            announced = block.code is not None or blocks[last].text.rstrip("\0 ").endswith(
+                (":", ",")
+            )
             if announced and index == last + 1:
                 page.keep[index] = page.scores[index] >= _DOUBTFUL / 2
             elif (
@@ -190,6 +194,33 @@ def _is_player(page: Scored, index: int) -> bool:
 
 def _is_caption(page: Scored, index: int) -> bool:
     return "caption" in page.layout.boxes.names[page.leaves[index]]
+
+
+def drop_copies(page: Scored) -> None:
+    """Pages write a part once for each width of screen, side by side. The first copy stays."""
+    boxes = page.layout.boxes
+    last_child = [-1] * len(boxes.names)
+    for box, parent in enumerate(boxes.parents):
+        if last_child[parent] >= 0 and _is_copy(page, box, last_child[parent]):
+            first, start = boxes.starts[last_child[parent]], boxes.starts[box]
+            for offset in range(boxes.ends[box] - start):
+                page.keep[first + offset] = page.keep[first + offset] or page.keep[start + offset]
+                page.keep[start + offset] = False
+        else:
+            last_child[parent] = box
+
+
+def _is_copy(page: Scored, box: int, original: int) -> bool:
+    boxes, blocks = page.layout.boxes, page.layout.blocks
+    start, end, first = boxes.starts[box], boxes.ends[box], boxes.starts[original]
+    if page.sizes[start] != page.sizes[first] or end - start != boxes.ends[original] - first:
+        return False
+    # Only the outermost element's names count, and only those that the two do not share.
+    own, other = (set(boxes.names[each].rpartition("<")[2].split()) for each in (box, original))
+    if own & _IN_A_GRID or not _FOR_A_SCREEN.search(" ".join(own ^ other).lower()):
+        return False
+    texts = [block.plain for block in blocks[start:end]]
+    return any(texts) and texts == [block.plain for block in blocks[first : first + end - start]]
 
 
 def keep_whole(page: Scored) -> None:

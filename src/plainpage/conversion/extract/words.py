@@ -88,8 +88,10 @@ class Vocabulary:
         self._table[slots] = first + 1
 
     def rows(self, words: Words) -> Indexes:
-        whole, stem = self._find(words.keys), self._find(words.stems)
-        return np.where(whole, whole, stem).astype(np.intp)
+        rows = self._find(words.keys)
+        unknown = (rows == 0).nonzero()[0]
+        rows[unknown] = self._find(words.stems.take(unknown))
+        return rows.astype(np.intp)
 
     def _find(self, keys: Keys) -> NDArray[np.uint16]:
         rows = self._table.take(_slots(keys))

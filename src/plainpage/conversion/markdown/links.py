@@ -15,7 +15,7 @@ IMAGE_SCHEMES: Final = ("http:", "https:")
 # A long <base> and many short links would make the output far larger than the page.
 _MAX_GROWTH: Final = 2048
 
-_AWKWARD: Final = re.compile(r"[\s<>\\()`]|&(?=#?\w+;)")
+_AWKWARD: Final = re.compile(r"[\s<>\\()`&](?:(?<!&)|(?=#?\w+;))")
 _BALANCED: Final = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
 _ENCODED_TAG_CHARACTERS: Final = re.compile(r"(?:%F3%A0%8[01]%[89AB][0-9A-F])+", re.I)
 

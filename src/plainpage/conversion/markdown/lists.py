@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Final
 
 from plainpage.conversion.layout import Block, Frame
+from plainpage.conversion.markdown.markers import alphabet_of, spelt, without_own_marker
 from plainpage.conversion.tables import parts
 
 _LINE_WITH_TEXT: Final = re.compile(r"\n(?=[^\n])")
@@ -29,22 +30,29 @@ def write_list(
     frame: Frame, write: Callable[[list[Block | Frame]], list[str]], previous: str
 ) -> list[str]:
     """`previous` is the chunk that stands before the list."""
-    ordered = frame.element.tag == "ol"
+    counted = frame.element.tag == "ol"
+    alphabet = alphabet_of(frame.element) if counted else None
+    ordered = counted and alphabet is None
     # Two numbered lists in a row would count on as one, unless their markers differ.
     delimiter = (
         ")"
         if ordered and _ORDERED.match(previous) and _ORDERED.findall(previous)[-1] == "."
         else "."
     )
-    step = -1 if ordered and frame.element.attr("reversed") is not None else 1
+    step = -1 if counted and frame.element.attr("reversed") is not None else 1
     number = integer(frame.element.attr("start"), len(parts(frame, "item")) if step < 0 else 1)
     written_number = 0
     before: list[str] = []
     items: list[_Item] = []
     for child in frame.children:
         if isinstance(child, Frame) and child.kind == "item":
-            number = integer(child.element.attr("value"), number) if ordered else 0
+            number = integer(child.element.attr("value"), number) if counted else 0
             if chunks := write(child.children):
+                label = spelt(number, alphabet) if alphabet else str(number) if counted else None
+                chunks[0] = without_own_marker(chunks[0], label)
+                if alphabet:  # Markdown counts only in digits, and the text may cite "item b".
+                    is_block = _BLOCK_MARKER.match(chunks[0]) is not None
+                    chunks[:1] = [f"{label}.", chunks[0]] if is_block else [f"{label}. {chunks[0]}"]
                 if child.ticked is not None and not _BLOCK_MARKER.match(chunks[0]):
                     chunks[0] = ("[x] " if child.ticked else "[ ] ") + chunks[0]
                 if ordered and items and number != written_number + 1:

@@ -54,6 +54,7 @@ class _Writer:
         self._keep = keep
         self._inline = inline
         self._note_labels = self._keep_cited_notes()
+        self._note_starts = {note.start for note in self._note_labels}
         self._kept_before = [0, *accumulate(keep)]
         self._waiting_notes: list[Frame] = []
         self._headings = 0
@@ -103,7 +104,7 @@ class _Writer:
             self._add_frame(chunks, child)
         elif child.kind == "rule" and chunks and chunks[-1] != "---":
             if child.start < len(self._keep) and self._keep[child.start]:
-                chunks.append("---")
+                chunks += [] if child.start in self._note_starts else ["---"]
 
     def _add_frame(self, chunks: list[str], frame: Frame) -> None:
         if frame.kind == "heading":

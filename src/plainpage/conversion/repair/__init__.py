@@ -3,7 +3,7 @@
 Each pass knows one family of generators, so that the walk and the writer need know none.
 """
 
-from plainpage.conversion.repair import code, hidden, math, notes, reveal, roles, tabs
+from plainpage.conversion.repair import code, hidden, lists, math, notes, reveal, roles, tabs
 from plainpage.conversion.repair.tree import Tree
 
 
@@ -18,6 +18,7 @@ def repair(tree: Tree) -> None:
     reveal.prefer_noscript_images(tree)
     tabs.label_panels(tree)
     notes.read_footnotes(tree)
+    lists.nest_flat_lists(tree)
     hidden.remove_hidden(tree)
     code.unwrap_widgets(tree)
     roles.apply_roles(tree)

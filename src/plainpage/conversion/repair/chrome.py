@@ -9,7 +9,7 @@ from turbohtml import Element
 from plainpage.conversion.repair.tree import Tree
 
 _CANDIDATES: Final = (
-    "nav, footer, dialog, input, [role], #footer, [id^=onetrust-], [id^=CybotCookie]"
+    "nav, footer, dialog, input, [role], #footer, [id^=onetrust-], [id^=CybotCookie], a[accesskey]"
 )
 _CHROME_ANYWHERE: Final = ("alertdialog", "menu")
 _CHROME_OUTSIDE_CONTENT: Final = frozenset(
@@ -31,6 +31,8 @@ def remove_chrome(tree: Tree) -> None:
         if element.tag == "input":
             if "email" in f"{element.attr('type')} {element.attr('name')}".lower():
                 _remove_sign_up(element)
+        elif element.tag == "a" and element.attr("accesskey") in ("n", "p", "u"):
+            _remove_pager(element)
         elif len(element) and _is_landmark(element) and element.select_one(_CONTENT) is None:
             element.clear()
 
@@ -50,6 +52,14 @@ def _is_landmark(element: Element) -> bool:
     name = element.attr("id") if element.tag == "div" and not element.has_class("section") else None
     named = name == "footer" or not _CHROME_OUTSIDE_CONTENT.isdisjoint((role, element.tag))
     return named and element.closest(_AROUND_CONTENT) is None
+
+
+def _remove_pager(link: Element) -> None:
+    """Texinfo starts each section with a line such as "Next: Options, Up: Usage"."""
+    line = link.parent
+    if isinstance(line, Element) and line.tag == "p" and link.attr("rel") in ("next", "prev", "up"):
+        if line.matches(".header > *, .nav-panel > *"):
+            line.clear()
 
 
 def _remove_sign_up(field: Element) -> None:

@@ -74,6 +74,11 @@ def unwrap_widgets(tree: Tree) -> None:
             parent = parent_element(listing)
             if parent is not None and parent.text.strip() == listing.text.strip():
                 listing.tag = "pre"
+    for table in tree.with_class({"memname"}):  # Doxygen aligns a signature's words in cells.
+        if table.tag == "table":
+            words = " ".join(" ".join(cell.text for cell in table.iter_elements("td")).split())
+            table.text = words.replace(" ( ", "(").replace(" )", ")")
+            table.tag = "pre"
     for signature in tree.with_class({"sig"}):
         if signature.tag == "dt":
             signature.tag = "p"

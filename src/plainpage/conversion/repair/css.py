@@ -48,17 +48,29 @@ _MIGHT_HIDE: Final = re.compile(
         + r"(?<!d-color:transparent)(?<!r-color:transparent)" * (value == "transparent")
         for value, names in _SIGNS.items()
     )
-    + r"|-\d{3}|9999|rect\(|inset\([15]0|scale\(0\)|translate[xy]?\(-\d{4})"
+    + r"|-\d{3}|9999|rect\(|inset\([15]0|scale\(0\)|circle\(0|opacity\(0|translate[xy]?\(-\d{4})"
 )
 _COMMENT: Final = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
 _CONDITIONAL: Final = re.compile(
     r"@(?i:media(?!\s+(?:only\s+)?(?:screen|all)\s*\{)|container|supports|[-a-z]*keyframes)"
 )
+_ESCAPE: Final = re.compile(r"\\(?:0{0,4}([4-7][0-9a-f])\s?|([g-z]))", re.I)  # Of a letter.
 _BRACE: Final = re.compile(r"\}\s*\}")
 _LENGTH: Final = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))([a-z%]*)")
 _PIXELS: Final = {"em": 16, "rem": 16, "vw": 10, "vh": 10, "%": 5}
-_CLIPPED: Final = re.compile(r"rect\((?:\s*[01](?:px)?\s*,?){4}\)|inset\((?:50|100)%\)")
+_CLIPPED: Final = re.compile(
+    r"rect\((?:\s*[01](?:px)?\s*,?){4}\)|inset\((?:50|100)%\)|circle\(0[a-z%]*[ )]"
+)
 _MOVED_AWAY: Final = re.compile(r"translate[xy]?\(-\d{4}|scale\(0\)")
+_CLEAR_FILTERS: Final = ("opacity(0)", "opacity(0%)")
+_SPELLINGS: Final = {
+    spelling: name
+    for name, spellings in {
+        "white": "#fff #ffffff rgb(255,255,255)",
+        "black": "#000 #000000 rgb(0,0,0)",
+    }.items()
+    for spelling in spellings.split()
+}
 _NO_COLOUR: Final = re.compile(r"transparent|rgba\([^()]*,\s*0\)")
 _COMPOUND: Final = (
     r"(?:[a-z][a-z0-9-]*|(?=[.#\[]))(?:[.#]-?[a-zA-Z_][\w-]*|\[(?![\w-]*cloak)[a-z][\w-]*\])*"
@@ -81,7 +93,9 @@ class Rule(NamedTuple):
 def declarations(style: str) -> dict[str, str]:
     found: dict[str, str] = {}
     important = set()
-    for declaration in _COMMENT.sub("", style).lower().split(";"):
+    if "\\" in style:
+        style = _ESCAPE.sub(lambda match: chr(int(match[1], 16)) if match[1] else match[2], style)
+    for declaration in (_COMMENT.sub("", style) if "/*" in style else style).lower().split(";"):
         name, _, value = declaration.partition(":")
         name = name.strip()
         value, bang, _ = value.partition("!")
@@ -94,7 +108,8 @@ def declarations(style: str) -> dict[str, str]:
 
 def hiding_in(style: str) -> Hiding | None:
     """How these declarations hide an element for good. What is about to move into view is shown."""
-    if not _MIGHT_HIDE.search(style.lower()) and "/*" not in style and "background" not in style:
+    needs_reading = "/*" in style or "\\" in style or "background" in style
+    if not needs_reading and not _MIGHT_HIDE.search(style.lower()):
         return None
     css = declarations(style)
     if css.get("display") == "none" or css.get("content-visibility") == "hidden":
@@ -102,7 +117,8 @@ def hiding_in(style: str) -> Hiding | None:
     animated = any(name.startswith(("transition", "animation", "will-change")) for name in css)
     if css.get("visibility") in ("hidden", "collapse") and not animated:
         return "visibility"
-    if _pixels(css.get("opacity"), 1) < 0.05 and not (animated or "transform" in css):
+    is_clear = _pixels(css.get("opacity"), 1) < 0.05 or css.get("filter") in _CLEAR_FILTERS
+    if is_clear and not (animated or "transform" in css):
         return "opacity"
     if _has_no_room(css) and not animated:
         return "size"
@@ -113,7 +129,8 @@ def hiding_in(style: str) -> Hiding | None:
         return "text"
     if _pixels(css.get("text-indent"), 0) <= -999:
         return "text"
-    if css.get("color", "?") in (css.get("background-color"), css.get("background")):
+    ground = css.get("background-color") or css.get("background")
+    if ground and "color" in css and _colour(css["color"]) == _colour(ground):
         return None if css["color"] in ("inherit", "initial", "unset") else "text"
     if css.get("vertical-align") in ("super", "sub"):
         return "sup" if css["vertical-align"] == "super" else "sub"
@@ -121,6 +138,11 @@ def hiding_in(style: str) -> Hiding | None:
         return "s"
     painted = any(name.startswith(("background", "-webkit-", "text-shadow")) for name in css)
     return "text" if _NO_COLOUR.match(css.get("color", "")) and not painted else None
+
+
+def _colour(value: str) -> str:
+    value = value.replace(" ", "")
+    return _SPELLINGS.get(value, value)
 
 
 def _pixels(value: str | None, default: float) -> float:

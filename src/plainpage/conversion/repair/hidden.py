@@ -1,11 +1,13 @@
 """Remove text that a reader will never see, and spare what a reader can reveal."""
 
 import re
+from itertools import islice
 from typing import Final
 
 from turbohtml import Element, Node, Text
 
 from plainpage.conversion.repair.css import Hiding, StyleSheet, declarations, hiding_in
+from plainpage.conversion.repair.looks import apply_look, keep_line_breaks
 from plainpage.conversion.repair.tree import ATOM_TAG, Tree, discard, neighbour, parent_element
 
 # Rules that match by tag, or match widely, each cost a pass over the tree.
@@ -14,8 +16,10 @@ MAX_SEARCHED_RULES: Final = 200
 # Libraries hide these in style sheets that we don't fetch.
 _SCREEN_READER_ONLY: Final = frozenset(
     "sr-only sr-text visually-hidden visuallyhidden screen-reader-text screen-reader-only "
-    "screenreader-only element-invisible show-for-sr u-srOnly hidden-visually".split()
+    "screenreader-only element-invisible show-for-sr u-srOnly hidden-visually a-offscreen "
+    "is-sr-only u-sr-only u-visually-hidden assistive-text govuk-visually-hidden usa-sr-only".split()
 )
+_ELEMENTS_IN_A_PAGE: Final = 150
 # Icon fonts, a carousel's copies of its slides, and links to edit or share a heading.
 _NOT_TEXT: Final = frozenset(
     "material-icons material-icons-outlined material-symbols-outlined material-symbols-rounded "
@@ -32,12 +36,13 @@ _FADES_IN: Final = re.compile(
     r"|elementor-invisible|et[-_]waypoint|data-w-id|data-framer",
     re.I,
 )
-_SHOWN_ON_WIDE_SCREENS: Final = re.compile(
-    r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|contents|not-sr-only)"
+# On a wider screen, or in another state.
+_SHOWN_ELSEWHERE: Final = re.compile(
+    r"(?:\b(?:sm|md|lg|xl|xxl)-|:!?)(?:block|flex|grid|inline|table|contents|not-sr-only)"
 )
+_SHOW: Final = re.compile(r"(?:show|view|see|read|expand|more|details)\b", re.I)
 _LAST_NAME: Final = re.compile(r"([.#])([\w-]+)$")
 _POINTERS: Final = ("aria-controls", "data-target", "data-bs-target", "popovertarget", "commandfor")
-_KEEPS_LINE_BREAKS: Final = ("pre", "pre-wrap", "pre-line", "break-spaces")
 
 
 def remove_hidden(tree: Tree) -> None:
@@ -46,15 +51,21 @@ def remove_hidden(tree: Tree) -> None:
         if (element.tag != ATOM_TAG and len(element.text) < 40) or "slide" in _names(element):
             element.extract()
     for element in tree.with_class(_SCREEN_READER_ONLY):
-        if not _explains_an_icon(element) and not _SHOWN_ON_WIDE_SCREENS.search(_names(element)):
+        if not _explains_an_icon(element) and not _SHOWN_ELSEWHERE.search(_names(element)):
             judge.hide(element, "position")
     for element in tree.with_class(["line-through"]):
         judge.hide(element, "s")
+    for element in tree.with_class(("whitespace-pre-wrap", "whitespace-pre-line")):
+        keep_line_breaks(element)
     _apply_style_attributes(tree, judge)
     sheet = StyleSheet(tree.styles)
-    for element, hiding in _hidden_by_rules(tree, sheet):
-        if _might_hold_text(element) and not _is_overridden(element, hiding, sheet):
-            judge.hide(element, hiding)
+    for elements, hiding in _hidden_by_rules(tree, sheet):
+        # A rule that blanks the page until it has loaded is lifted for all that it matches.
+        if hiding in ("opacity", "visibility") and any(map(judge.cloaks_the_page, elements)):
+            continue
+        for element in elements:
+            if _might_hold_text(element) and not _is_overridden(element, hiding, sheet):
+                judge.hide(element, hiding)
 
 
 def _apply_style_attributes(tree: Tree, judge: "_Judge") -> None:
@@ -67,11 +78,8 @@ def _apply_style_attributes(tree: Tree, judge: "_Judge") -> None:
             judge.hide(element, "display")
         elif hiding := hidings[style]:
             judge.hide(element, hiding)
-        elif "white-space" in style:
-            if declarations(style).get("white-space") in _KEEPS_LINE_BREAKS:
-                _keep_line_breaks(element, style)
-        elif element.tag == "span" and "display:block" in style.replace(" ", ""):
-            element.tag = "div"
+        elif style:
+            apply_look(element, style)
 
 
 def _is_closed(element: Element) -> bool:
@@ -80,20 +88,8 @@ def _is_closed(element: Element) -> bool:
     )
 
 
-def _keep_line_breaks(element: Element, style: str) -> None:
-    is_code = (
-        "monospace" in style if element.tag == "div" else element.tag == "code" and "block" in style
-    )
-    if is_code and element.closest("pre") is None:
-        element.tag = "pre"
-    for node in list(element):
-        if isinstance(node, Text) and "\n" in node.data.strip() and element.tag != "pre":
-            lines = [part for line in node.data.split("\n") for part in (Element("br"), Text(line))]
-            node.replace_with(*lines[1:])
-
-
-def _hidden_by_rules(tree: Tree, sheet: StyleSheet) -> list[tuple[Element, Hiding]]:
-    found: list[tuple[Element, Hiding]] = []
+def _hidden_by_rules(tree: Tree, sheet: StyleSheet) -> list[tuple[list[Element], Hiding]]:
+    found: list[tuple[list[Element], Hiding]] = []
     searches = 0
     for selector, hiding in dict.fromkeys(sheet.hiding_rules(tree.by_class)):
         name = _LAST_NAME.search(selector)
@@ -108,7 +104,7 @@ def _hidden_by_rules(tree: Tree, sheet: StyleSheet) -> list[tuple[Element, Hidin
             searches += len(candidates) > 20
             within_bounds = len(candidates) <= 20 or searches <= MAX_SEARCHED_RULES
             candidates = [c for c in candidates if c.matches(selector)] if within_bounds else []
-        found += [(element, hiding) for element in candidates]
+        found.append((candidates, hiding))
     return found
 
 
@@ -124,7 +120,7 @@ def _might_hold_text(element: Element) -> bool:
 def _is_overridden(element: Element, hiding: Hiding, sheet: StyleSheet) -> bool:
     return (
         hiding in declarations(element.attr("style") or "")
-        or _SHOWN_ON_WIDE_SCREENS.search(_names(element)) is not None
+        or _SHOWN_ELSEWHERE.search(_names(element)) is not None
         or sheet.can_show(element, hiding)
     )
 
@@ -167,7 +163,7 @@ class _Judge:
                 return True
         if not any(element.stripped_strings):
             return False
-        return self._can_be_opened(element) or self._cloaks_the_page(element)
+        return self._can_be_opened(element) or self.cloaks_the_page(element)
 
     def _can_be_opened(self, element: Element) -> bool:
         name = element.attr("id") or ""
@@ -183,6 +179,7 @@ class _Judge:
         if opener is not None and (
             opener.matches("[aria-expanded], :has(> [aria-expanded])")
             or _OPENS.search(_names(opener))
+            or _invites_a_click(opener)
         ):
             return True
         # One of several like panels in a set of tabs or slides.
@@ -206,17 +203,31 @@ class _Judge:
             }
         return name in self._controlled
 
-    def _cloaks_the_page(self, element: Element) -> bool:
+    def cloaks_the_page(self, element: Element) -> bool:
         """Whether this wraps the page's content, to hide it until scripts or fonts have loaded."""
         body = self._tree.body
         if self._around_headlines is None:
             marks = body.select("h1") or body.select("main > *") or [body]
             self._around_headlines = [set(marks[0].ancestors), set(marks[-1].ancestors)]
         first, last = self._around_headlines
-        if element not in first:
+        if element in first:
+            share = 0.15 if element in last else 0.5
+        elif next(islice(element.iter_elements(), _ELEMENTS_IN_A_PAGE, None), None):
+            share = 0.6
+        else:
             return False
         self._page_length = self._page_length or _length(body)
-        return _length(element) > (0.15 if element in last else 0.5) * self._page_length
+        return _length(element) > share * self._page_length
+
+
+def _invites_a_click(opener: Element) -> bool:
+    """A question or a "Show details" that stands right before what is hidden."""
+    if opener.tag not in ("button", "div") or len(opener) > 4:
+        return False
+    label = "".join(islice(opener.stripped_strings, 3))
+    if opener.tag == "button" and _SHOW.match(label):
+        return True
+    return label.endswith("?") and label == opener.text.strip()
 
 
 def _length(element: Element) -> int:

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from turbohtml import Element
 
 from plainpage.conversion.layout import Formula
+from plainpage.conversion.repair.katex import drawing_to_mathml
 from plainpage.conversion.repair.mathml import mathml_to_tex
 from plainpage.conversion.repair.tree import GONE_TAG, Tree, discard, neighbour, parent_element
 
@@ -24,12 +25,11 @@ _HOLD_SOURCE: Final = frozenset(
 )
 _SOURCE_ATTRIBUTES: Final = ("alttext", "data-latex", "data-tex", "data-math", "data-formula")
 _DELIMITED: Final = re.compile(r"\\\((.+)\\\)|\$([^$].*)\$|\\\[(.+)\\\]|\$\$(.+)\$\$", re.S)
-_FORMULA_CLASS: Final = re.compile(
-    r"(?:^|[\s-])(?:latex|tex|math|equation|formula(?:Inl|Dsp))(?:[\s-]|$)"
+_FORMULA_CLASSES: Final = frozenset(
+    {"latex", "tex", "math", "equation", "formulaInl", "formulaDsp"}
 )
 _FORMULA_SERVICES: Final = (
     "latex",
-    "/math/render/",
     "/equation?tex=",
     "cht=tx",
     "mimetex",
@@ -52,6 +52,11 @@ def read_typeset_formulas(tree: Tree) -> None:
 
 
 def read_written_formulas(tree: Tree) -> None:
+    for drawing in tree.with_class(["katex-html"]):
+        wrapper = _outermost_wrapper(drawing)
+        if wrapper.tag != GONE_TAG and len(drawing):
+            tex = _source(wrapper) or mathml_to_tex(drawing_to_mathml(drawing))
+            _replace(tree, wrapper, Formula(tex, wrapper.matches(_DISPLAYED)))
     for element in tree.with_class(_HOLD_SOURCE):
         if element.tag in ("span", "div", "p") and (formula := _written_formula(element)):
             _replace(tree, element, formula)
@@ -64,10 +69,10 @@ def uses_tex_in_text(tree: Tree) -> bool:
 
 
 def formula_in_image(alt: str, source: str, classes: str) -> Formula | None:
-    is_formula = any(service in source for service in _FORMULA_SERVICES) and (
-        "?" in source or "/math/render/" in source
+    is_formula = "/math/render/" in source or (
+        "?" in source and any(service in source for service in _FORMULA_SERVICES)
     )
-    if not is_formula and not (classes and _FORMULA_CLASS.search(classes)):
+    if not is_formula and _FORMULA_CLASSES.isdisjoint(classes.replace("-", " ").split()):
         return None
     if not alt:
         tex = unquote(source.partition("?")[2]) if ".latex?" in source else ""

@@ -15,6 +15,7 @@ _NAMED: Final = (
     "⇔Leftrightarrow ↦mapsto ∈in ∉notin ⊂subset ⊆subseteq ⊃supset ⊇supseteq ∪cup ∩cap ∅emptyset "
     "∀forall ∃exists ¬neg ∧wedge ∨vee ⊕oplus ⊗otimes ∘circ …ldots ⋯cdots ⋮vdots ⋱ddots ⟨langle "
     "⟩rangle ⌊lfloor ⌋rfloor ⌈lceil ⌉rceil ⊥perp ∥parallel ∣mid ≪ll ≫gg ℏhbar ℓell \\backslash "
+    "\ue020not "  # In KaTeX's font, a slash over the next sign.
     "αalpha βbeta γgamma δdelta ϵepsilon εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu "
     "νnu ξxi πpi ρrho σsigma τtau υupsilon ϕphi φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta "
     "ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega"

@@ -17,7 +17,7 @@ _TABLE_PARTS: Final = {
     "rowheader": "th",
 }
 _CALLOUTS: Final = frozenset(
-    {"admonition", "theme-admonition", "markdown-alert", "starlight-aside"}
+    {"admonition", "admonitionblock", "theme-admonition", "markdown-alert", "starlight-aside"}
 )
 _CALLOUT_TITLES: Final = frozenset(
     {"admonition-title", "markdown-alert-title", "starlight-aside__title"}
@@ -64,6 +64,12 @@ def _reveal_address(protected: Element) -> None:
             link.attrs["href"] = f"mailto:{address}"
 
 
+def _is_plain_list(element: Element) -> bool:
+    """Site builders also give the role to grids of cards."""
+    item = element.select_one(":scope > [role=listitem]")
+    return item is not None and item.select_one("img, h1, h2, h3, h4, h5, h6, p + p") is None
+
+
 def apply_roles(tree: Tree) -> None:
     for element in tree.body.select("[role]"):
         role = element.attr("role")
@@ -76,6 +82,10 @@ def apply_roles(tree: Tree) -> None:
         elif role == "heading":
             level = element.attr("aria-level")
             element.tag = f"h{level}" if level in tuple("123456") else "h2"
+        elif role == "list" and _is_plain_list(element):
+            element.tag = "ul"
+            for item in element.select(":scope > [role=listitem]"):
+                item.tag = "li"
         elif role in ("table", "grid", "treegrid") and element.select_one("[role=row]"):
             element.tag = "table"
         elif role in _TABLE_PARTS and element.closest("table"):
@@ -92,6 +102,8 @@ def apply_roles(tree: Tree) -> None:
     for callout in tree.with_class(_CALLOUTS):
         if callout.tag in ("div", "aside"):
             callout.tag = "blockquote"
+            if callout.has_class("admonitionblock") and (table := callout.select_one("table")):
+                table.attrs["role"] = "presentation"  # AsciiDoc sets the label beside the text.
     for title in tree.with_class(_CALLOUT_TITLES):
         if title.tag == "p":
             title.tag = "legend"

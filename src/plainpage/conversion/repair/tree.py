@@ -12,6 +12,7 @@ from plainpage.conversion.layout import Atom
 ATOM_TAG: Final = "#atom"
 NOTE_TAG: Final = "#note"
 GONE_TAG: Final = "#gone"
+_COLLECTED: Final = ("script", "style", "template", "meta", "noscript", "base")
 
 
 class Tree:
@@ -27,6 +28,7 @@ class Tree:
         self.templates: list[Element] = []
         self.metas: list[Element] = []
         self.noscripts: list[Element] = []
+        self.base: str | None = None
         self._collect(self.root)
         self.atoms: dict[Element, Atom] = {}
         self.note_numbers: dict[Element, int] = {}
@@ -36,7 +38,7 @@ class Tree:
         self._ids: dict[str, Element] | None = None
 
     def _collect(self, root: Element) -> None:
-        for element in root.iter_elements(("script", "style", "template", "meta", "noscript")):
+        for element in root.iter_elements(_COLLECTED):
             tag = element.tag
             if tag == "meta":
                 self.metas.append(element)
@@ -45,6 +47,8 @@ class Tree:
             elif tag == "style":
                 if (element.attr("media") or "all").lower() in ("all", "screen"):
                     self.styles.append(element.text)
+            elif tag == "base":
+                self.base = element.attr("href") if self.base is None else self.base
             else:
                 (self.templates if tag == "template" else self.noscripts).append(element)
         # Parsed apart, as a browser that runs scripts has it, a broken <noscript> swallows nothing.
