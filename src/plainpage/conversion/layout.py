@@ -14,6 +14,9 @@ from turbohtml import Element
 MARK: Final = "\0"
 """Stands in a block's text for each of its marks. The HTML parser never lets a NUL through."""
 
+MOST_SCORED_BLOCKS: Final = 20_000
+"""A page with more is a data set or a whole book. Its chrome is a speck, so all of it is kept."""
+
 # A style is a set of these bits, plus a link's number (from 1) shifted above them.
 BOLD: Final = 1
 ITALIC: Final = 2
@@ -86,7 +89,8 @@ class Frame:
 class Boxes:
     """Columns, with children before their parents. Elements with equal ranges share one box.
 
-    Each block has a box of its own, and the last box is the whole page.
+    Each block has a box of its own, and the last box is the whole page. They serve only for
+    scoring, and so stop after MOST_SCORED_BLOCKS.
     """
 
     def __init__(self) -> None:

@@ -50,7 +50,8 @@ def _nests_too_deep(html: str) -> bool:
         while len(stack) > depth:
             depths[stack.pop()].pop()
 
-    for _, tag in _TAG.findall(html):
+    for match in _TAG.finditer(html):
+        tag = match[2] or ""
         name = tag.lower().removeprefix("/")
         if not name or name in _NEVER_PILE_UP:
             continue

@@ -18,6 +18,7 @@ from plainpage.conversion.layout import (
     LINK_SHIFT,
     LOWERED,
     MARK,
+    MOST_SCORED_BLOCKS,
     RAISED,
     STRUCK,
     Atom,
@@ -236,11 +237,12 @@ class _Walker:
         block = Block(index, "".join(self.parts), self.marks or _NO_MARKS, self.linked, code)
         blocks.append(block)
         self.frame.children.append(block)
-        self.orphans.append(len(boxes.starts))
-        boxes.starts.append(index)
-        boxes.ends.append(index + 1)
-        boxes.parents.append(len(boxes.parents))
-        boxes.names.append(self.names)
+        if index < MOST_SCORED_BLOCKS:
+            self.orphans.append(len(boxes.starts))
+            boxes.starts.append(index)
+            boxes.ends.append(index + 1)
+            boxes.parents.append(len(boxes.parents))
+            boxes.names.append(self.names)
         self.parts.clear()
         if self.marks:
             self.marks = []
@@ -250,6 +252,8 @@ class _Walker:
     def add_box(self, start: int, name: str) -> None:
         boxes, orphans = self.boxes, self.orphans
         starts = boxes.starts
+        if len(self.blocks) > MOST_SCORED_BLOCKS:
+            return
         if starts[-1] == start:
             boxes.names[-1] += name
             return

@@ -8,11 +8,10 @@ from plainpage.conversion.extract.graph import Graph
 from plainpage.conversion.extract.headline import heading_text, words
 from plainpage.conversion.extract.model import shipped_model
 from plainpage.conversion.extract.structures import Scored
+from plainpage.conversion.layout import MOST_SCORED_BLOCKS
 from plainpage.conversion.survey import Survey
 from plainpage.options import Options
 
-# A page with more is a data set or a whole book. Its chrome is a speck, so all of it is kept.
-MOST_SCORED_BLOCKS: Final = 20_000
 # A kicker or a date may stand above a heading that still leads the page.
 _MOST_TEXT_ABOVE_THE_HEADLINE: Final = 160
 

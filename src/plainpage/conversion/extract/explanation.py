@@ -35,6 +35,7 @@ removed before scoring.</p>
 def explanation(page: Survey, choice: Choice) -> str:
     boxes = page.layout.boxes
     names = [n for n, s, e in zip(boxes.names, boxes.starts, boxes.ends, strict=True) if e - s == 1]
+    names += [""] * (len(page.layout.blocks) - len(names))
     rows = (
         f'<tr class="{state}"><td>{state}</td><td>{score:.2f}</td><td dir="auto">{_shown(block)}</td>'
         f"<td>{escape(one_line(name.replace('<', '· '))[2:90])}</td></tr>"
