@@ -238,6 +238,11 @@ def test_a_break_in_the_headline_parts_its_words():
             f'<meta name=generator content=rustdoc><main><h1>T</h1>{BODY}<h3><a href="/a">Wanted.</a></h3><p>A</p></main>',
             [1, 1, 1, 1, 0, 0],
         ),
+        (
+            f'<div class="sect1"><div><h1>T</h1></div>{BODY}<div><p>Wanted.</p></div></div>',
+            [1, 1, 1, 1, 0],
+        ),
+        (f"<div><h1>T</h1><p>Wanted.</p>{BODY}</div>", [0, 0.25, 1, 1, 1]),
         (f"<div><h1>T</h1>{BODY}<p>Like this:</p><pre>Wanted.</pre></div>", [1, 1, 1, 1, 1, 0.2]),
     ],
 )

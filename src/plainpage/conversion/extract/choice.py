@@ -45,6 +45,7 @@ def choose(page: Survey, options: Options) -> Choice:
     kinds.keep_reference(scored, [name or "" for name in page.declared.meta("generator")])
     structures.follow_templates(scored)
     structures.follow_records(scored)
+    structures.keep_flows(scored)
     structures.run_on(scored)
     structures.keep_opening(scored, headline)
     structures.fill_holes(scored)

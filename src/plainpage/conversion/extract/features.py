@@ -18,7 +18,7 @@ _SAMPLE: Final = 200
 _LONGEST_NAMES: Final = 240
 _LONG_BLOCK: Final = 100
 _STOPS: Final = frozenset('.!?:…。！？؟।"”“»)')
-_NUMBERS: Final = 34
+_NUMBERS: Final = 31
 
 
 def _byte_counters() -> NDArray[np.uint32]:
@@ -31,7 +31,18 @@ def _byte_counters() -> NDArray[np.uint32]:
     return counters.view(np.uint32).ravel()
 
 
+def _ceilings() -> Floats:
+    """Past the sizes that training pages have, a book must look like any long page."""
+    ceilings = np.full((_NUMBERS, 1), np.inf, np.float32)
+    ceilings[[10, 11, 14]] = np.log(20_000) / 4  # Bytes of text.
+    ceilings[12] = np.log(200) / 4  # Blocks.
+    ceilings[21:24] = np.log(60) / 3  # Children, siblings and boxes of one name.
+    ceilings[[25, 26, 28, 29]] = np.log(100) / 4  # Distances.
+    return ceilings
+
+
 _COUNTERS: Final = _byte_counters()
+_CEILINGS: Final = _ceilings()
 
 
 class Hints(NamedTuple):
@@ -117,15 +128,15 @@ def measure(layout: Layout, hints: Hints) -> Features:
     counts = blocks.counts(echoes(words, len(names) + len(leaves))[len(names) : -1])
     totals = np.zeros((len(counts), len(leaves) + 1))
     counts.cumsum(1, float, totals[:, 1:])
-    before = totals.take(starts, 1)
-    sums = (totals.take(ends, 1) - before).astype(np.float32)
+    sums = (totals.take(ends, 1) - totals.take(starts, 1)).astype(np.float32)
 
     numbers = np.zeros((_NUMBERS, count), np.float32)
-    _measure_content(numbers[:21], sums, before, parents)
-    _measure_place(numbers[21:27], starts, ends, parents, name_bag)
-    _measure_distance(numbers[27:30], starts, ends, hints.headline)
-    _measure_distance(numbers[30:33], starts, ends, blocks.described)
-    numbers[33] = np.sqrt(sums[12] / sums[11])
+    _measure_content(numbers[:18], sums, parents)
+    _measure_place(numbers[18:24], starts, ends, parents, name_bag)
+    _measure_distance(numbers[24:27], starts, ends, hints.headline)
+    _measure_distance(numbers[27:30], starts, ends, blocks.described)
+    numbers[30] = np.sqrt(sums[12] / sums[11])
+    np.minimum(numbers, _CEILINGS, out=numbers)
 
     grandparents = parents.take(parents)
     largest_from = np.full(len(leaves) + 1, count - 1)
@@ -162,7 +173,8 @@ def _distinct_names(names: list[str], kinds: str) -> tuple[list[int], list[bytes
     return numbers, [n if len(n) <= _LONGEST_NAMES else n[:half] + n[-half:] for n in known]
 
 
-def _measure_content(rows: Floats, sums: Floats, before: Any, parents: Indexes) -> None:
+def _measure_content(rows: Floats, sums: Floats, parents: Indexes) -> None:
+    """No figure says how far down the page a box is: with one, the model doubts every ending."""
     size, prose, blocks = sums[0] + 1, sums[5], sums[11]
     plain = size - sums[4]
     rows[:8] = sums[1:9] / size
@@ -172,7 +184,6 @@ def _measure_content(rows: Floats, sums: Floats, before: Any, parents: Indexes) 
     rows[15] = plain / plain[-1]
     rows[16] = prose / (prose[-1] + 1)
     rows[17] = plain / plain.take(parents)
-    rows[18:] = before[(0, 5, 11), :] / (sums[(0, 5, 11), -1:] + 1)
 
 
 def _measure_place(

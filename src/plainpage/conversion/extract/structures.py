@@ -7,8 +7,6 @@ import re
 from itertools import pairwise
 from typing import Final
 
-from turbohtml import Element
-
 from plainpage.conversion.layout import Frame, Layout
 from plainpage.conversion.tables import holds_data, parts
 
@@ -18,7 +16,9 @@ SURELY_CHROME: Final = 0.03
 _DOUBTFUL: Final = 0.2
 _MOST: Final = 0.5
 _NEARLY_ALL: Final = 0.9
-_LEVELLED: Final = re.compile(r"(?:ref)?sect\d|(?:sub)+section|chapter|[a-z]+-level-extent")
+_LEVELLED: Final = re.compile(
+    r"<\w+ (?:(?:ref)?sect\d|(?:sub)+section|chapter|[a-z]+-level-extent) "
+)
 _MOST_BLOCKS_IN_A_RECORD: Final = 30
 _FOR_A_SCREEN: Final = re.compile(r"hid(?:e|den)|none|mobile|desktop|tablet|phone|visible|show-for")
 _IN_A_GRID: Final = frozenset({"td", "th"})
@@ -80,9 +80,9 @@ def keep_manual(page: Scored) -> None:
     inside: list[int] = []
     for frame in page.layout.frames:
         is_new = not inside or frame.start > inside[-1]
-        if frame.kind == "heading" and frame.end > frame.start and is_new and _heads_section(frame):
+        if frame.kind == "heading" and frame.end > frame.start and is_new:
             box = page.parent(frame.end - 1)
-            if boxes.starts[box] == frame.start:
+            if boxes.starts[box] == frame.start and _is_section(boxes.names[box], frame):
                 inside.extend(range(frame.start, boxes.ends[box]))
     if not inside:
         return
@@ -92,13 +92,12 @@ def keep_manual(page: Scored) -> None:
             page.keep[index] = True
 
 
-def _heads_section(heading: Frame) -> bool:
+def _is_section(names: str, heading: Frame) -> bool:
     """Generators of manuals give a section an id or a level, and no class for its looks."""
-    section = heading.element.parent
-    if not isinstance(section, Element):
-        return False
-    kind = section.attr("class") or section.tag
-    return bool(_LEVELLED.fullmatch(kind) or (kind == "section" and section.attr("id")))
+    if "section" in names:
+        if heading.element.matches(":is(section:not([class]), [class=section])[id] > *"):
+            return True
+    return _LEVELLED.match(names) is not None
 
 
 def follow_templates(page: Scored) -> None:
@@ -126,8 +125,23 @@ def follow_records(page: Scored) -> None:
         if len(members) > 2:
             broken = [b for b in members if False in page.keep[boxes.starts[b] : boxes.ends[b]]]
             for box in broken if len(broken) < _MOST * len(members) else []:
-                if page.mean_score(boxes.starts[box], boxes.ends[box]) >= _DOUBTFUL / 2:
+                bar = SURELY_CHROME if len(broken) == 1 else _DOUBTFUL / 2
+                if page.mean_score(boxes.starts[box], boxes.ends[box]) >= bar:
                     page.set(boxes.starts[box], boxes.ends[box], True)
+
+
+def keep_flows(page: Scored) -> None:
+    """Where an element's paragraphs are mostly kept, its first and last are no less a part of it."""
+    names = page.layout.boxes.names
+    flows: dict[int, list[int]] = {}
+    for index, leaf in enumerate(page.leaves):
+        if names[leaf].endswith("<p  "):  # It has no name, and no wrapper of its own.
+            flows.setdefault(page.parent(index), []).append(index)
+    for paragraphs in flows.values():
+        dropped = [index for index in paragraphs if not page.keep[index]]
+        for index in dropped if len(dropped) < _MOST * len(paragraphs) else []:
+            is_prose = page.layout.blocks[index].linked < page.sizes[index] / 2
+            page.keep[index] = is_prose and page.scores[index] >= _DOUBTFUL
 
 
 def run_on(page: Scored) -> None:
