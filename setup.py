@@ -13,11 +13,24 @@ from setuptools.command.build_ext import build_ext
 COMPILED = """
     escaping
     conversion/controls conversion/images conversion/invisible conversion/layout conversion/tables
+    conversion/markdown/code conversion/markdown/markers conversion/markdown/math
+    conversion/repair/chrome conversion/repair/looks conversion/repair/math conversion/repair/roles
     conversion/walk conversion/markdown/anchors conversion/markdown/inline conversion/markdown/links
     conversion/markdown/lists conversion/markdown/styles conversion/markdown/tables
     conversion/markdown/writer conversion/repair/css conversion/repair/hidden conversion/repair/tree
     conversion/extract/features conversion/extract/kinds conversion/extract/structures
 """.split()
+
+# Left to follow every import, mypy would spend minutes on whatever else is installed.
+MYPY_CONFIG = """
+[mypy]
+ignore_missing_imports = True
+follow_imports = skip
+[mypy-plainpage.*,numpy.*,turbohtml.*]
+follow_imports = silent
+[mypy-plainpage.bulk.*,plainpage.reader.*,plainpage.middleware,plainpage.views.*]
+follow_imports = skip
+"""
 
 
 class AllOrNothing(build_ext):
@@ -38,8 +51,15 @@ def extensions():
     from mypyc.build import mypycify
 
     paths = [f"src/plainpage/{name}.py" for name in COMPILED]
-    flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
-    return mypycify(flags + paths, opt_level="2", debug_level="0", group_name="plainpage._compiled")
+    config = Path("build/mypyc.ini")
+    config.parent.mkdir(exist_ok=True)
+    config.write_text(MYPY_CONFIG)
+    return mypycify(
+        [f"--config-file={config}", *paths],
+        opt_level="2",
+        debug_level="0",
+        group_name="plainpage._compiled",
+    )
 
 
 setup(ext_modules=extensions(), cmdclass={"build_ext": AllOrNothing})

@@ -46,6 +46,7 @@ _BOMS = (b"\xff\xfe", b"\xfe\xff")
 _BINARY = bytes([*range(9), *range(0x0E, 0x1B)])
 _OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 _OTHER_SIGNATURES = (b"\x89PNG", b"GIF8", b"\xff\xd8\xff", b"\x1f\x8b")
+_MEDIA_TYPE = re.compile(r"\s*([\w.+*-]{1,64}/[\w.+*-]{1,100})", re.ASCII)
 _QUALITY = re.compile(r";\s*q\s*=\s*([01](?:\.\d{0,3})?)")
 SNIFFED_BYTES = 2048
 MARKDOWN = "text/markdown; charset=utf-8"
@@ -53,7 +54,7 @@ MARKDOWN = "text/markdown; charset=utf-8"
 
 def media_type(content_type: str | None) -> str:
     """The type alone, lower-cased, or empty if what was sent is not one."""
-    match = re.match(r"\s*([\w.+*-]{1,64}/[\w.+*-]{1,100})", content_type or "", re.ASCII)
+    match = _MEDIA_TYPE.match(content_type or "")
     return match[1].lower() if match else ""
 
 

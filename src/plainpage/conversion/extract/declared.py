@@ -37,19 +37,13 @@ class Declared:
         about_page = [t for t in self.things if _NOT_THE_PAGE.isdisjoint(types_of(t))]
         # An article says more of the content than the web page that holds it.
         self._about_page = sorted(about_page, key=lambda thing: "headline" not in thing)
-
-    @property
-    def kinds(self) -> str:
-        """Words for what kind of page this is."""
         types = dict.fromkeys(kind for thing in self.things[:20] for kind in types_of(thing))
-        return clean(" ".join([*self.meta("og:type"), *types])) or ""
-
-    @property
-    def is_article(self) -> bool:
-        return any(word in self.kinds.lower() for word in ("article", "posting"))
+        self.kinds = clean(" ".join([*self.meta("og:type"), *types])) or ""
+        """Words for what kind of page this is."""
+        self.is_article = any(word in self.kinds.lower() for word in ("article", "posting"))
 
     def meta(self, *names: str) -> Iterator[str]:
-        return (value for name in names if (value := clean(self._meta.get(name))))
+        return filter(None, map(clean, filter(None, map(self._meta.get, names))))
 
     def linked_data(self, key: str) -> Iterator[Any]:
         return (thing[key] for thing in self._about_page if thing.get(key))

@@ -23,7 +23,7 @@ _DATE_TAGS: Final = (
 _AUTHOR_TAGS: Final = (
     "author article:author dc.creator dcterms.creator parsely-author sailthru.author byl"
 ).split()
-_AUTHOR_CLASS: Final = re.compile("author|Author|byline|Byline|user[nN]ame|User[nN]ame")
+_AUTHOR_WORDS: Final = ("author", "byline", "username")
 _AUTHOR_LINKS: Final = (
     "a:is([rel~=author], [href*='/author/'], [href*='/authors/']), [itemprop~=author]"
 )
@@ -104,7 +104,7 @@ def _without_by(text: str) -> str:
 
 
 def _author_elements(tree: Tree) -> Iterator[Element]:
-    classes = list(filter(_AUTHOR_CLASS.search, tree.by_class))
+    classes = tree.classes_with(_AUTHOR_WORDS)
     yield from [tree.by_class[name][0][0] for name in classes[:8]]
     yield from tree.body.select(_AUTHOR_LINKS)[:4]
 

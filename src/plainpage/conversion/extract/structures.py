@@ -227,7 +227,11 @@ def drop_copies(page: Scored) -> None:
 def _is_copy(page: Scored, box: int, original: int) -> bool:
     boxes, blocks = page.layout.boxes, page.layout.blocks
     start, end, first = boxes.starts[box], boxes.ends[box], boxes.starts[original]
+    if not (page.keep[start] or page.keep[end - 1]):
+        return False
     if page.sizes[start] != page.sizes[first] or end - start != boxes.ends[original] - first:
+        return False
+    if boxes.names[box] == boxes.names[original]:
         return False
     # Only the outermost element's names count, and only those that the two do not share.
     own, other = (set(boxes.names[each].rpartition("<")[2].split()) for each in (box, original))

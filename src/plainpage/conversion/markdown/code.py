@@ -26,6 +26,7 @@ _KNOWN: Final = frozenset(
     "bash c cpp csharp css diff go haskell html ini java javascript js json kotlin lua perl php "
     "powershell python r ruby rust scala sh shell sql swift toml ts typescript xml yaml".split()
 )
+_SHORT_NAMES: Final = _KNOWN | {"py", "rb", "md", "rs"}
 _NO_LANGUAGE: Final = frozenset(
     "none default plain plaintext nohighlight undefined auto generic fallback code wrap wrapper "
     "container block line lines nogutter sourcecode numbersource notranslate hljs pre".split()
@@ -62,6 +63,6 @@ def language_of(pre: Element) -> str:
             names += [name for name in classes.split() if name in _KNOWN]
         for name in names:
             if name.lower() not in _NO_LANGUAGE and _IS_NAME.fullmatch(name):
-                if element in own or len(name) > 2 or name in (*_KNOWN, "py", "rb", "md", "rs"):
+                if element in own or len(name) > 2 or name in _SHORT_NAMES:
                     return str(name.lower())
     return ""

@@ -7,10 +7,8 @@ from turbohtml import Element
 
 _IN_STYLE: Final = re.compile(r"list-style(?:-type)?:\s*(lower|upper)-(alpha|latin|roman)")
 _BULLETS: Final = ("• ", "· ", "● ", "▪ ", "◦ ")
-_ROMAN: Final = [
-    *(("m", 1000), ("cm", 900), ("d", 500), ("cd", 400), ("c", 100), ("xc", 90), ("l", 50)),
-    *(("xl", 40), ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1)),
-]
+_ROMAN: Final = "m cm d cd c xc l xl x ix v iv i".split()
+_ROMAN_VALUES: Final = [1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1]
 _HIGHEST_SPELT: Final = 3999
 
 
@@ -32,7 +30,7 @@ def spelt(number: int, alphabet: str) -> str:
             number, place = divmod(number - 1, 26)
             label = chr(ord("a") + place) + label
     else:
-        for letters, value in _ROMAN:
+        for letters, value in zip(_ROMAN, _ROMAN_VALUES, strict=True):
             label += letters * (number // value)
             number %= value
     return label.upper() if alphabet.isupper() else label

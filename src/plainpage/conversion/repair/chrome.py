@@ -9,13 +9,16 @@ from turbohtml import Element
 from plainpage.conversion.repair.tree import Tree
 
 _CANDIDATES: Final = (
-    "nav, footer, dialog, input, [role], #footer, [id^=onetrust-], [id^=CybotCookie], a[accesskey]"
+    "nav, footer, header, aside, dialog, input, [role], #footer, [id^=onetrust-], [id^=CybotCookie], "
+    "a[accesskey]"
 )
 _CHROME_ANYWHERE: Final = ("alertdialog", "menu")
 _CHROME_OUTSIDE_CONTENT: Final = frozenset(
     {"nav", "navigation", "dialog", "footer", "contentinfo", "banner"}
 )
 _AROUND_CONTENT: Final = "main, article, [role=main], blockquote, figure, li"
+_MARKED_CONTENT: Final = "main, article, [role=main]"
+_OF_THE_CONTENT: Final = "time, [rel=author], [role=doc-footnote], [role=note]"
 # A missing end tag can let the content into any element.
 _CONTENT: Final = "h1, main, [role=main], [role=tab], p:is(article > *, p + p + p + *)"
 _SIGN_UP: Final = re.compile(r"newsletter|subscri|sign-?_?up|opt-?in\b|mailing|mc_embed", re.I)
@@ -27,14 +30,21 @@ _LONGEST_SIGN_UP: Final = 600
 
 
 def remove_chrome(tree: Tree) -> None:
+    headline = tree.body.select_one("h1")
+    content_is_marked = headline is not None and headline.closest(_MARKED_CONTENT) is not None
     for element in tree.body.select(_CANDIDATES):
-        if element.tag == "input":
+        tag = element.tag
+        if tag == "input":
             if "email" in f"{element.attr('type')} {element.attr('name')}".lower():
                 _remove_sign_up(element)
-        elif element.tag == "a" and element.attr("accesskey") in ("n", "p", "u"):
+        elif tag == "a" and element.attr("accesskey") in ("n", "p", "u"):
             _remove_pager(element)
-        elif len(element) and _is_landmark(element) and element.select_one(_CONTENT) is None:
-            element.clear()
+        elif len(element):
+            is_beside = (
+                content_is_marked and tag in ("header", "aside") and _is_beside_content(element)
+            )
+            if (is_beside or _is_landmark(element)) and element.select_one(_CONTENT) is None:
+                element.clear()
 
 
 def remove_widgets(tree: Tree) -> None:
@@ -42,6 +52,10 @@ def remove_widgets(tree: Tree) -> None:
     for widget in tree.with_class(_WIDGETS):
         if len(widget.text) < _LONGEST_SIGN_UP * 4 and widget.select_one(_CONTENT) is None:
             widget.clear()
+
+
+def _is_beside_content(element: Element) -> bool:
+    return element.closest(_AROUND_CONTENT) is None and element.select_one(_OF_THE_CONTENT) is None
 
 
 def _is_landmark(element: Element) -> bool:

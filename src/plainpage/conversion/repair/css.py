@@ -76,7 +76,7 @@ _COMPOUND: Final = (
     r"(?:[a-z][a-z0-9-]*|(?=[.#\[]))(?:[.#]-?[a-zA-Z_][\w-]*|\[(?![\w-]*cloak)[a-z][\w-]*\])*"
 )
 _PLAIN_SELECTOR: Final = re.compile(rf"{_COMPOUND}(?:(?:\s*>\s*|\s+){_COMPOUND}){{0,3}}")
-_NAME: Final = re.compile(r"[.#](?:[\w-]|\\.)+")
+_NAME: Final = re.compile(r"[.#](?:[\w-]++|\\.)++")
 _SHOWING: Final = {
     "display": re.compile(r"display\s*:\s*(?!none)\w"),
     "visibility": re.compile(r"visibility\s*:\s*visible"),
@@ -203,16 +203,17 @@ class StyleSheet:
         names = [f".{name}" for name in (element.attr("class") or "").split()]
         return not self._shown[hiding].isdisjoint([*names, f"#{element.attr('id')}"])
 
-    def _names_shown(self, showing: re.Pattern[str]) -> Iterator[str]:
+    def _names_shown(self, showing: re.Pattern[str]) -> list[str]:
         text, position = self._text, 0
+        subjects: list[str] = []
         while hit := showing.search(text, position):
             opening = max(text.rfind("{", position, hit.start()), position)
             start = max(text.rfind("}", position, opening) + 1, position)
             for selector in text[start:opening].rpartition("{")[2].split(","):
                 if ":before" not in selector and ":after" not in selector:
-                    subject = selector.rstrip().rpartition(" ")[2].rpartition(">")[2]
-                    yield from (name.replace("\\", "") for name in _NAME.findall(subject))
+                    subjects.append(selector.rstrip().rpartition(" ")[2].rpartition(">")[2])
             position = hit.end()
+        return " ".join(_NAME.findall(" ".join(subjects))).replace("\\", "").split()
 
     @property
     def _unconditional(self) -> str:

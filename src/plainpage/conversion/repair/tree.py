@@ -91,6 +91,12 @@ class Tree:
                         found[element] = None
         return list(found)
 
+    def classes_with(self, words: tuple[str, ...]) -> list[str]:
+        """The classes in use that have one of these words in them, in any case."""
+        joined = " ".join(self.by_class).lower()
+        used = [word for word in words if word in joined]
+        return [n for n in self.by_class if any(word in n.lower() for word in used)] if used else []
+
     def make_atom(self, element: Element, atom: Atom) -> None:
         element.clear()
         element.tag = ATOM_TAG
