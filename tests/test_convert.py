@@ -203,3 +203,11 @@ def test_urls_are_the_distinct_pages_linked_to():
     for source, label in ((html, "text/html"), ("See [B](b#1) and [B](/b).", "text/markdown")):
         page = plainpage.convert(source, "https://example.com/a", label, include="urls")
         assert page.urls == ["https://example.com/b"]
+
+
+@pytest.mark.parametrize("name", ["cm-content", "tabbed-set"])
+def test_a_class_beside_a_space_that_html_does_not_count_is_harmless(name):
+    assert (
+        plainpage.convert(f'<div class="{name}\xa0x">Rain at noon.</div>').markdown
+        == "Rain at noon."
+    )

@@ -6,15 +6,18 @@ import re
 import shlex
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
-from firecrawl import Firecrawl
 from starlette.applications import Starlette
 
 import plainpage
 from tests.support import warc
 from tests.support.site import PROSE, Reply, html_page
+
+with warnings.catch_warnings(action="ignore"):
+    from firecrawl import Firecrawl
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "training/README.md"])

@@ -2,9 +2,12 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import threading
 import warnings
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -206,3 +209,11 @@ def test_a_crawl_whose_start_is_missing_fails(start, site):
     address = service.http.post("/v2/crawl", json={"url": site.origin}, headers=KEY).json()["url"]
     outcome = finished(service, address)
     assert outcome["status"] == "failed" and "404" in outcome["error"]
+
+
+def test_a_stored_job_of_the_first_format_is_served(start, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "first.job")) as db:
+        db.executescript((Path(__file__).parent / "stored/service-job-format-1.sql").read_text())
+    job = start().http.get("/v2/crawl/first", headers=KEY).json()
+    assert (job["status"], job["total"]) == ("completed", 1)
+    assert job["data"][0]["markdown"] == f"# Siting the mast\n\n{PROSE}\n"

@@ -64,8 +64,9 @@ def unwrap_widgets(tree: Tree) -> None:
     if tree.with_class(_BESIDE_CODE_CLASSES):
         for element in tree.body.select(_BESIDE_CODE):
             element.extract()
-    for widget in tree.with_class(_WIDGET_LINES.keys()):
-        _gather_lines(widget)
+    for name, lines in _WIDGET_LINES.items():
+        for widget in tree.with_class([name]):
+            _gather_lines(widget, lines)
     for listing in list(tree.body.iter_elements(("pre", "code"))):
         if listing.tag == "pre":
             if listing.matches("td:first-child *"):
@@ -85,8 +86,7 @@ def unwrap_widgets(tree: Tree) -> None:
             signature.wrap_children(Element("code"))
 
 
-def _gather_lines(widget: Element) -> None:
-    selector = next(lines for name, lines in _WIDGET_LINES.items() if widget.has_class(name))
+def _gather_lines(widget: Element, selector: str) -> None:
     if not selector:
         widget.text = "\n".join(line.strip(" \n") for line in _lines_between_breaks(widget))
         widget.tag = "pre"

@@ -36,9 +36,9 @@ def label_panels(tree: Tree) -> None:
 
 
 def _paired_by_class(tree: Tree) -> Iterator[tuple[Element, Element]]:
-    for group in tree.with_class(_ORDERED_SETS.keys()):
-        labels, panels = next(v for name, v in _ORDERED_SETS.items() if group.has_class(name))
-        yield from zip(group.select(labels), group.select(panels), strict=False)
+    for name, (labels, panels) in _ORDERED_SETS.items():
+        for group in tree.with_class([name]):
+            yield from zip(group.select(labels), group.select(panels), strict=False)
 
 
 def _paired_by_role(tree: Tree) -> Iterator[tuple[Element, Element]]:
