@@ -37,6 +37,7 @@ SHAPES = {
     "hidden": _repeated(
         "<style>.a{n} p{{display:none}}</style><div class=a{n}><p>No</p>Reading {n}</div>"
     ),
+    "scripts": _repeated("<span class=msupsub>{n}</span>", "<p><span class=katex-html>"),
     "tabs": _repeated(
         "<div role=tablist><b role=tab aria-controls=p{n}>Tab</b></div><p id=p{n} hidden>Reading</p>"
     ),

@@ -25,8 +25,10 @@ def _row(span: Element, depth: int) -> Element:
     parts: list[Element] = []
     for child in children:
         if child.has_class("msupsub"):
-            base = Element("mrow", children=parts[-1:])
-            parts[-1:] = [_scripted(base, child, depth + 1)]
+            # Scripts that took each other as their base would nest without end.
+            has_base = bool(parts) and parts[-1].tag not in ("msub", "msup", "msubsup")
+            base = Element("mrow", children=[parts.pop()] if has_base else [])
+            parts.append(_scripted(base, child, depth + 1))
         else:
             parts.append(_part(child, depth + 1))
     return Element("mrow", children=parts)
