@@ -11,14 +11,14 @@ from setuptools import setup
 from setuptools.command.build_ext import build_ext
 
 COMPILED = """
-    escaping
-    conversion/controls conversion/images conversion/invisible conversion/layout conversion/tables
-    conversion/markdown/code conversion/markdown/markers conversion/markdown/math
-    conversion/repair/chrome conversion/repair/looks conversion/repair/math conversion/repair/roles
-    conversion/walk conversion/markdown/anchors conversion/markdown/inline conversion/markdown/links
-    conversion/markdown/lists conversion/markdown/styles conversion/markdown/tables
-    conversion/markdown/writer conversion/repair/css conversion/repair/hidden conversion/repair/tree
-    conversion/extract/features conversion/extract/kinds conversion/extract/structures
+    conversion/controls conversion/extract/features conversion/extract/kinds
+    conversion/extract/structures conversion/images conversion/invisible conversion/layout
+    conversion/limits conversion/markdown/anchors conversion/markdown/code
+    conversion/markdown/inline conversion/markdown/links conversion/markdown/lists
+    conversion/markdown/markers conversion/markdown/math conversion/markdown/styles
+    conversion/markdown/tables conversion/markdown/writer conversion/repair/chrome
+    conversion/repair/css conversion/repair/hidden conversion/repair/looks conversion/repair/math
+    conversion/repair/roles conversion/repair/tree conversion/tables conversion/walk escaping
 """.split()
 
 # Left to follow every import, mypy would spend minutes on whatever else is installed.

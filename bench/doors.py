@@ -91,7 +91,12 @@ async def main(paths: list[Path]) -> None:
                     peer = [Path(COMMAND).with_name("trafilatura"), "--markdown"]
                     cells = [
                         await least(partial(peers.trafilatura, body, url, label), 3),
-                        await least(partial(subprocess.check_output, peer, input=body), 3),
+                        await least(
+                            partial(
+                                subprocess.check_output, peer, input=body, stderr=subprocess.DEVNULL
+                            ),
+                            3,
+                        ),
                     ]
                     print(f"| {name} | Trafilatura, with no fetch | {' | '.join(cells)} | | |")
 

@@ -14,6 +14,8 @@ from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Spacer, 
 
 import plainpage
 from plainpage import convert
+from plainpage.conversion.source import Document
+from plainpage.reader.admission import Admission
 from tests.support.site import PROSE, Reply, html_page, markdown, negotiating
 
 URL = "https://example.com/files/a"
@@ -268,3 +270,11 @@ def test_links_come_from_the_html_also_when_the_sites_markdown_is_used(site, loc
         "Text.",
         [{"url": site.origin + "/menu", "text": "Menu"}],
     )
+
+
+async def test_a_pdf_does_not_cost_its_worker(report):
+    async with plainpage.Reader(plainpage.Settings(convert_workers=1), workers=True) as reader:
+        for _ in range(3):
+            document = Document(report, None, "application/pdf")
+            assert (await reader.convert(document, plainpage.Options(), Admission())).markdown
+        assert reader.workers.replaced == 0

@@ -19,6 +19,8 @@ def main() -> None:
     atexit.register(gc.freeze)  # Collecting every module on the way out would only delay the exit.
     arguments = sys.argv[1:]
     name = arguments.pop(0) if arguments and arguments[0] in _COMMANDS else "page"
+    if name == "page":
+        gc.disable()  # One page leaves no garbage worth the search.
     command = import_module(f"plainpage.cli.{name}").command
     # The service reports as z402's does, since operators' scripts read it.
     speaker = "markdown" if name == "serve" else "plainpage"

@@ -3,6 +3,7 @@
 It is started as a program of its own, so it never imports or runs its parent's script.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -11,7 +12,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from plainpage.errors import ConvertFailed, PageError, TooLarge
 
@@ -22,10 +23,20 @@ _MOST_GROWTH = 48 * _MIB
 _OUT_OF_MEMORY = TooLarge("The page needs more memory than MARKDOWN_WORKER_HEAP_MB allows.")
 
 
-def _mapped() -> int:
+class _Memory(NamedTuple):
+    """In bytes, or 0 where the system does not say."""
+
+    mapped: int
+    own: int
+    """What is in use and is no library's code, which the PDF reader has much of."""
+
+
+def _memory() -> _Memory:
     with suppress(OSError):
-        return int(Path("/proc/self/statm").read_text().split()[0]) * os.sysconf("SC_PAGE_SIZE")
-    return 0
+        mapped, resident, shared = map(int, Path("/proc/self/statm").read_text().split()[:3])
+        page = os.sysconf("SC_PAGE_SIZE")
+        return _Memory(mapped * page, (resident - shared) * page)
+    return _Memory(0, 0)
 
 
 def _cap_memory(limit: int | None) -> None:
@@ -54,20 +65,24 @@ def main() -> None:
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not reach the parent as a reply.
     convert("<h1>Warm</h1><p>The first page loads the model.</p>")
-    warm, reply = _mapped(), pickle.dumps((True, False))
+    gc.freeze()
+    gc.set_threshold(50_000)  # A page makes many objects, and next to no cycles.
+    warm = memory = _memory()
+    reply = pickle.dumps((True, False))
     while True:
         replies.write(LENGTH.pack(len(reply)) + reply)
         replies.flush()
         if len(header := requests.read(LENGTH.size)) < LENGTH.size:
             return
         function, arguments, seconds, heap_mb = pickle.loads(requests.read(*LENGTH.unpack(header)))
-        if warm:
-            _cap_memory(warm + heap_mb * _MIB)
+        if warm.mapped:
+            _cap_memory(memory.mapped + heap_mb * _MIB)
         signal.alarm(int(seconds) + 2)  # In case the parent has died, and cannot end us.
         result = _call(function, arguments)
         signal.alarm(0)
-        if warm:
+        if warm.mapped:
             _cap_memory(None)
-        spent = result is _OUT_OF_MEMORY or _mapped() > warm + _MOST_GROWTH
+        memory = _memory()
+        spent = result is _OUT_OF_MEMORY or memory.own > warm.own + _MOST_GROWTH
         reply = pickle.dumps((result, spent))
         del arguments, result

@@ -3,8 +3,6 @@
 import re
 from typing import Any, Final, NamedTuple
 
-import yaml
-
 from plainpage.conversion.extract.dates import read_date
 from plainpage.conversion.extract.declared import clean
 from plainpage.conversion.extract.metadata import language_tag
@@ -42,6 +40,8 @@ def split_front_matter(markdown: str) -> tuple[FrontMatter, str]:
 
 def _values(source: str) -> dict[str, Any] | None:
     """None if the lines between the rules are prose."""
+    import yaml  # Slow to import, and most reads meet no front matter.
+
     try:
         # This loader builds only strings, lists and mappings.
         values = yaml.load(source, yaml.BaseLoader) if source.strip() else {}
