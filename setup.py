@@ -54,12 +54,16 @@ def extensions():
     config = Path("build/mypyc.ini")
     config.parent.mkdir(exist_ok=True)
     config.write_text(MYPY_CONFIG)
-    return mypycify(
-        [f"--config-file={config}", *paths],
-        opt_level="2",
-        debug_level="0",
-        group_name="plainpage._compiled",
-    )
+    try:
+        return mypycify(
+            [f"--config-file={config}", *paths],
+            opt_level="2",
+            debug_level="0",
+            group_name="plainpage._compiled",
+        )
+    except SystemExit:  # A later release of a library may have types that mypy cannot agree with.
+        print("plainpage is installed as plain Python: mypyc refused the source", file=sys.stderr)
+        return []
 
 
 setup(ext_modules=extensions(), cmdclass={"build_ext": AllOrNothing})

@@ -369,3 +369,16 @@ def test_a_crawl_counts_what_its_patterns_keep_out(site, settings, tmp_path):
     scope = plainpage.Scope(include_paths="/deep*", under_start=True)
     summary = plainpage.crawl(url, tmp_path, scope=scope, settings=settings)
     assert summary.counts == {"new": 1, "links_filtered_out": 1}
+
+
+def test_rows_can_carry_their_chunks(site, settings, tmp_path):
+    url = site.serve("/", html_page(f"{PROSE}</p><h2 id=care>Care</h2><p>{PROSE[::-1]}"))
+    plainpage.crawl(url, tmp_path / "out.jsonl", chunks=100, settings=settings)
+    ((first, second),) = (row["chunks"] for row in rows(tmp_path / "out.jsonl"))
+    assert (first["markdown"], second["headings"], second["url"]) == (
+        PROSE,
+        ["Care"],
+        f"{url}#care",
+    )
+    with pytest.raises(plainpage.InvalidOption, match="jsonl"):
+        plainpage.batch([url], tmp_path / "folder", chunks=100, settings=settings)

@@ -214,3 +214,12 @@ def test_the_parts_of_any_document_render_as_the_document_does(seed):
         found = sorted(word for piece in pieces for word in rendered_words(piece.markdown))
         assert found == rendered_words(page.markdown)
     assert estimate_tokens(query(page, page.markdown[:200], budget).markdown) <= budget
+
+
+def test_a_term_stays_with_its_definition_and_a_name_is_sought_whole():
+    names = ["maintenance_work_mem", "autovacuum_work_mem", "work_mem", "hash_mem_work"]
+    entries = "".join(f"<dt>{name}<dd>{PROSE} {PROSE}" for name in names)
+    page = plainpage.convert(f"<dl>{entries}</dl>", whole_page=True)
+    assert all(chunk.markdown.endswith(".") for chunk in plainpage.chunks(page, 100))
+    best = max(plainpage.query(page, "What is work_mem?").passages, key=lambda found: found.score)
+    assert best.markdown.startswith("**work_mem**")

@@ -30,13 +30,23 @@ StrPath = str | Path
 
 @contextmanager
 def _job_for(
-    output: Path, subject: str, recipe: object, summary: Summary, llms: str | None
+    output: Path,
+    subject: str,
+    recipe: object,
+    summary: Summary,
+    *,
+    chunks: int | None,
+    llms: str | None = None,
 ) -> Iterator[Job]:
     """Open the job that belongs to an output, and write the output when the run has ended."""
     as_lines = output.suffix.lower() == ".jsonl"
     root = output.parent if as_lines else output
     if as_lines and llms is not None:
         raise InvalidOption("llms.txt goes with a folder of pages. Name a folder as the output.")
+    if chunks is not None and not (as_lines and type(chunks) is int and chunks > 0):
+        raise InvalidOption(
+            "chunks is a number of tokens, and needs an output that ends in .jsonl."
+        )
     try:
         root.mkdir(parents=True, exist_ok=True)
         with closing(Job(root / (f".{output.name}.job" if as_lines else ".plainpage.job"))) as job:
@@ -52,7 +62,7 @@ def _job_for(
             yield job
             summary.merge(job.summary())
             if as_lines:
-                files.write(output.name, json_lines(job))
+                files.write(output.name, json_lines(job, chunks))
             else:
                 files.write_pages(with_host=subject == "batch")
                 if llms is not None:
@@ -80,6 +90,7 @@ def batch(
     output: StrPath,
     *,
     pace: Pace | None = None,
+    chunks: int | None = None,
     scheduler: str | None = None,
     settings: Settings | None = None,
     progress: Progress | None = None,
@@ -91,7 +102,8 @@ def batch(
     names, folder = inputs_of(inputs, target)
     if folder and scheduler:
         raise InvalidOption("A folder is read on this machine. Leave out the scheduler.")
-    with _job_for(target, f"folder {folder}" if folder else "batch", wanted, summary, None) as job:
+    subject = f"folder {folder}" if folder else "batch"
+    with _job_for(target, subject, wanted, summary, chunks=chunks) as job:
         if folder:  # A file that has left the folder is still asked after, and reported as gone.
             job.add(((name, None) for name in names), 0)
         else:
@@ -134,6 +146,7 @@ def crawl(
     *,
     scope: Scope | None = None,
     pace: Pace | None = None,
+    chunks: int | None = None,
     llms_txt: bool = False,
     settings: Settings | None = None,
     progress: Progress | None = None,
@@ -141,8 +154,9 @@ def crawl(
 ) -> Summary:
     """Read a site into a folder or a `.jsonl` file. Run again, it resumes or refreshes."""
     start, wanted, summary, scope = parse_url(url), Options.of(options), Summary(), scope or Scope()
+    llms = start.host if llms_txt else None
     with _job_for(
-        Path(output), start.resource, (wanted, scope), summary, start.host if llms_txt else None
+        Path(output), start.resource, (wanted, scope), summary, chunks=chunks, llms=llms
     ) as job:
 
         async def read() -> None:

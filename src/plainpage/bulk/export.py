@@ -9,12 +9,15 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from plainpage.bulk.job import Job
 from plainpage.bulk.summary import Summary
 from plainpage.escaping import escape_text
+from plainpage.page import Page
 from plainpage.text import front_matter_of, with_title
+from plainpage.views import chunks
 
 _UNSAFE = re.compile(r"[^\w.-]+|^\.|\.$")
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")
@@ -27,12 +30,17 @@ _LINK = re.compile(
 )
 
 
-def json_lines(job: Job) -> Iterator[str]:
+def page_row(name: str, page: Page, chunk_tokens: int | None) -> dict[str, Any]:
+    row = {"input": name, **page.to_dict()}
+    if chunk_tokens:
+        row["chunks"] = [chunk.to_dict() for chunk in chunks(page, chunk_tokens)]
+    return row
+
+
+def json_lines(job: Job, chunk_tokens: int | None = None) -> Iterator[str]:
     """One row for each input: its page, or else its error."""
-    for stored in job.pages():
-        yield (
-            json.dumps({"input": stored.input, **stored.page.to_dict()}, ensure_ascii=False) + "\n"
-        )
+    for name, page, _ in job.pages():
+        yield json.dumps(page_row(name, page, chunk_tokens), ensure_ascii=False) + "\n"
     for name, _, error in job.errors():
         if job.count("input = ? AND digest IS NULL", name):
             yield json.dumps({"input": name, **error}, ensure_ascii=False) + "\n"

@@ -10,9 +10,10 @@ import click
 
 from plainpage.bulk import Pace, Summary, batch
 from plainpage.bulk.api import inputs_of
+from plainpage.bulk.export import page_row
 from plainpage.bulk.inputs import urls_in
 from plainpage.cli.flags import HELP, flags_for, setting_flags, take_settings
-from plainpage.cli.many import PACE, built, close_with, flags_with, progress_bar
+from plainpage.cli.many import CHUNKS_FLAG, PACE, built, close_with, flags_with, progress_bar
 from plainpage.cli.output import emit, terminal_is_limited
 from plainpage.options import Options
 from plainpage.reader import Reader
@@ -29,6 +30,7 @@ from plainpage.settings import Settings
     help="A folder for .md files, or a .jsonl file. Makes the run resumable.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@CHUNKS_FLAG
 @flags_with(Pace, **PACE)
 @flags_for(Options)
 @setting_flags
@@ -57,14 +59,11 @@ def command(source: str, output: Path | None, scheduler: str | None, **flags: An
 async def _stream(
     urls: Iterable[str], pace: Pace, settings: Settings, options: dict[str, Any]
 ) -> Summary:
-    summary = Summary()
+    summary, chunks = Summary(), options.pop("chunks")
     async with Reader(settings, workers=True) as reader:
         async for url, page, error in reader.read_many(urls, pace=pace, **options):
-            row = {
-                "input": url,
-                **(page.to_dict() if page else {}),
-                **(error.to_dict() if error else {}),
-            }
+            row = page_row(url, page, chunks) if page else {"input": url}
+            row |= error.to_dict() if error else {}
             summary.add(*(("failed", url, error.code, error.message) if error else ("read", url)))
             if not emit(json.dumps(row, ensure_ascii=terminal_is_limited()) + "\n", None):
                 break

@@ -7,7 +7,15 @@ import click
 
 from plainpage.bulk import Pace, Scope, crawl
 from plainpage.cli.flags import HELP, flags_for, setting_flags, take_settings
-from plainpage.cli.many import BOUNDS, PACE, built, close_with, flags_with, progress_bar
+from plainpage.cli.many import (
+    BOUNDS,
+    CHUNKS_FLAG,
+    PACE,
+    built,
+    close_with,
+    flags_with,
+    progress_bar,
+)
 from plainpage.options import Options
 from plainpage.urls import with_scheme
 
@@ -18,6 +26,7 @@ from plainpage.urls import with_scheme
     "-o", "--output", type=Path, required=True, help="A folder for .md files, or a .jsonl file."
 )
 @click.option("--llms-txt", is_flag=True, help="Also write llms.txt and llms-full.txt.")
+@CHUNKS_FLAG
 @flags_with(
     Scope, **BOUNDS, max_depth="Follow links this far.", ignore_robots="Do not ask robots.txt."
 )

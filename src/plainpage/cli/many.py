@@ -42,6 +42,12 @@ def built(owner: Any, flags: dict[str, Any]) -> Any:
     )
 
 
+CHUNKS_FLAG = click.option(
+    "--chunks",
+    metavar="TOKENS",
+    type=click.IntRange(50),
+    help="Add chunks of this size to each JSON row, for retrieval.",
+)
 PACE = {
     "concurrency": "Pages at once.",
     "per_host": "Pages at once on one host.",

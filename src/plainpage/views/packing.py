@@ -81,8 +81,8 @@ class Packer:
                 )
             if last < first:
                 return self._force(first, start, reopen)
-            while last > first and blocks[last].level:
-                last -= 1  # A heading belongs with what follows it.
+            while last > first and (blocks[last].level or blocks[last].is_term):
+                last -= 1  # It belongs with what follows it.
             end = blocks[last].end
         return Piece(self._write(start, end, reopen), start, self.skip(end))
 

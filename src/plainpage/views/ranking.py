@@ -9,6 +9,7 @@ _HEADING_WEIGHT = 0.6
 # Scripts written without spaces are matched by pairs of characters.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TERM = re.compile(f"([{_UNSPACED}]+)|[^\\W_{_UNSPACED}]+")
+_NAME = re.compile(r"\b[a-z0-9]++(?:[_.-][a-z0-9]++)+")
 _TARGET = re.compile(r"\]\([^ )]*\)")
 _ENDING = re.compile(r"(?<=.{3})(?:ations?|ings?|ied|ies|ed|es|ers?|ly|(?<!s)s|e|y)$")
 _ASKING = frozenset(
@@ -34,6 +35,9 @@ def _terms(question: str) -> list[re.Pattern[str]]:
         + ("" if len(s) > 4 and s.isalpha() else f"(?:s|e|es|ed|ing|y|ies)?(?!{letter})")
         for s in map(re.escape, stems)
     ]
+    # A name such as `work_mem` also counts whole, and not as the end of a longer one.
+    names = map(re.escape, _NAME.findall(question.casefold()))
+    patterns += [rf"{name}(?<!\w{name})(?!\w)" for name in names]
     return [re.compile(pattern) for pattern in dict.fromkeys(patterns + pairs)][:64]
 
 

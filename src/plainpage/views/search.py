@@ -1,6 +1,8 @@
 """The passages of a page that bear on a question."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from plainpage.errors import InvalidOption
@@ -44,6 +46,7 @@ class _Candidate(NamedTuple):
     piece: Piece
     path: list[Heading]
     opens_section: bool
+    term: str
 
 
 def query(
@@ -67,7 +70,7 @@ def query(
     room = max_tokens - count(GAP)
     ranked = sorted((i for i, score in enumerate(scores) if score > 0), key=lambda i: -scores[i])
     for index in ranked[:_MOST_TRIES]:
-        piece, path, _ = candidates[index]
+        piece, path, *_ = candidates[index]
         label = "" if id(path) in labelled else _label(page, path)
         if (cost := count(f"{label}\n\n{piece.markdown}\n\n{GAP}")) <= room:
             room -= cost
@@ -85,7 +88,7 @@ def query(
             round(scores[index], 3),
         )
         for index in sorted(chosen)
-        for piece, path, _ in [candidates[index]]
+        for piece, path, *_ in [candidates[index]]
     )
     return Excerpt(markdown, tuple(passages))
 
@@ -94,20 +97,28 @@ def _candidates(page: Page, size: int, count: Counter) -> list[_Candidate]:
     structure = structure_of(page.markdown)
     packer = Packer(structure, size, count)
     heading_ends = {block.start: block.end for block in structure.blocks if block.level}
-    return [
-        _Candidate(piece, path, number == 0)
-        for path, start, end in (sections(page) if structure.blocks else ())
-        for number, piece in enumerate(pieces(packer, heading_ends[start] if path else start, end))
-    ]
+    terms = {block.start: structure.text(block) for block in structure.blocks if block.is_term}
+    term_starts, found = list(terms), list[_Candidate]()
+    for path, start, end in sections(page) if structure.blocks else ():
+        first = heading_ends[start] if path else start
+        # A passage keeps to one term's definition, as it keeps to one section.
+        inside = term_starts[bisect_right(term_starts, first) : bisect_left(term_starts, end)]
+        opening = len(found)
+        for low, high in pairwise([first, *inside, end]):
+            for piece in pieces(packer, low, high):
+                term = terms.get(low, "").strip()
+                found.append(_Candidate(piece, path, len(found) == opening, term))
+    return found
 
 
 def _scores(question: str, candidates: list[_Candidate]) -> list[float]:
     # A section's opening answers for its heading, so it is read as if the heading were its text.
     texts = [
         f"{path[-1].title} {piece.markdown}" if path and opens else piece.markdown
-        for piece, path, opens in candidates
+        for piece, path, opens, _ in candidates
     ]
-    own = ranking.scores(question, texts, [" ".join(h.title for h in c.path) for c in candidates])
+    subjects = [" ".join([*(h.title for h in c.path), c.term]) for c in candidates]
+    own = ranking.scores(question, texts, subjects)
     # An answer often follows the passage that has the question's words.
     return [
         score + (0 if candidate.opens_section else _NEIGHBOUR_WEIGHT * before)
@@ -129,7 +140,7 @@ def _write(page: Page, candidates: list[_Candidate], chosen: list[int]) -> str:
     blocks: list[str] = []
     previous = -1
     for index in chosen:
-        piece, path, opens = candidates[index]
+        piece, path, opens, _ = candidates[index]
         gap = [GAP] if index > previous + 1 else []
         if previous >= 0 and path is candidates[previous].path:
             blocks += gap

@@ -1,5 +1,6 @@
 """A document's top-level blocks, and which definitions each place in it refers to."""
 
+import re
 from bisect import bisect_left
 from functools import lru_cache
 from itertools import accumulate
@@ -10,6 +11,7 @@ from plainpage.tokens import estimate_tokens
 from plainpage.views.cuts import Cut, cuts_in
 
 _STRIDE = 4096
+_TERM = re.compile(r"\*\*[^*\n]{1,200}\*\*\n\n")
 _BY_REFERENCE = ("Reference", "Collapsed", "Shortcut")
 
 
@@ -24,6 +26,8 @@ class Block(NamedTuple):
     """A heading's text."""
     label: str = ""
     """What a definition defines: `^1` for a footnote, or a link's label."""
+    is_term: bool = False
+    """Whether it is a line all in bold, as a definition list has its terms."""
 
 
 class Structure:
@@ -64,7 +68,8 @@ class Structure:
             if depth == 0:
                 level = int(value["level"][1]) if name == "Heading" else 0
                 label = f"^{value.lower()}" if name == "FootnoteDefinition" else ""
-                found.append(Block(name, position(start), 0, level, "", label))
+                is_term = _TERM.match(self.markdown, position(start)) is not None
+                found.append(Block(name, position(start), 0, level, "", label, is_term))
                 spans.append((start, end))
                 title = [] if level else None
             elif title is not None and not edge:

@@ -19,6 +19,7 @@ _TABLE_PARTS: Final = {
 _CALLOUTS: Final = frozenset(
     {"admonition", "admonitionblock", "theme-admonition", "markdown-alert", "starlight-aside"}
 )
+_DOCBOOK_CALLOUTS: Final = ("note", "tip", "important", "caution", "warning")
 _CALLOUT_TITLES: Final = frozenset(
     {"admonition-title", "markdown-alert-title", "starlight-aside__title"}
 )
@@ -104,6 +105,10 @@ def apply_roles(tree: Tree) -> None:
             callout.tag = "blockquote"
             if callout.has_class("admonitionblock") and (table := callout.select_one("table")):
                 table.attrs["role"] = "presentation"  # AsciiDoc sets the label beside the text.
+    for box in tree.with_class(_DOCBOOK_CALLOUTS):
+        # As a heading, its label would claim all the text after the box.
+        if box.tag == "div" and (heading := box.select_one(":scope > h3.title:first-child")):
+            box.tag, heading.tag = "blockquote", "legend"
     for title in tree.with_class(_CALLOUT_TITLES):
         if title.tag == "p":
             title.tag = "legend"
