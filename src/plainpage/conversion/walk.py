@@ -207,7 +207,7 @@ class _Walker:
         elif self.parts:
             names = self.tree.names.get(opened.element, "")
             self.seam = True
-            if names or role == _ANCHOR or opened.tag in controls.STANDALONE:
+            if names or role == _ANCHOR or opened.tag in controls.STANDALONE or "-" in opened.tag:
                 self.named_seam = True
             if len(self.names) < _MOST_INLINE_NAMES:
                 self.names = f"{self.names}<{opened.tag} {names} "

@@ -193,6 +193,8 @@ def fill_holes(page: Scored) -> None:
             in_flow = page.parent(index) == flow
             if page.layout.blocks[index].code is not None or not size or _is_player(page, index):
                 bar = 0 if in_flow or after - before <= 3 else _DOUBTFUL
+            elif _is_in_plain_list(page, index, flow):
+                bar = 0
             elif in_flow or (small and _is_caption(page, index)):
                 bar = SURELY_CHROME
             elif after - before == 2 and not page.layout.blocks[index].linked:
@@ -200,6 +202,12 @@ def fill_holes(page: Scored) -> None:
             else:
                 bar = _DOUBTFUL if small and size <= _SHORT_LINE else KEEP_ABOVE
             page.keep[index] = score >= bar
+
+
+def _is_in_plain_list(page: Scored, index: int, flow: int | None) -> bool:
+    """An author's own list of links has no name, and no box around it."""
+    boxes, box = page.layout.boxes, page.parent(index)
+    return boxes.parents[box] == flow and boxes.names[box] in ("<ul  ", "<ol  ")
 
 
 def _is_player(page: Scored, index: int) -> bool:

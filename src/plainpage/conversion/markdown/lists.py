@@ -62,6 +62,8 @@ def write_list(
             number += step
         else:  # Browsers show what stands directly in a list as part of the item before it.
             (items[-1].chunks if items else before).extend(write([child]))
+            if isinstance(child, Frame) and child.kind == "note":
+                number += step  # It was an item.
     if not items:
         return before
     written = [item.marker + indent(_join(item.chunks), len(item.marker)) for item in items]

@@ -38,6 +38,17 @@ def write_table(table: Frame, write_cell: Callable[[Frame], str]) -> Table:
     return Table("\n".join(lines), spans_cut)
 
 
+def under_header(previous: str, table: str) -> str | None:
+    """One table of two, where a widget keeps its header in a table apart so that the rows can scroll."""
+    blank, _, rest = table.partition("\n")
+    if blank.strip("| ") or not previous.startswith("| "):
+        return None
+    header, _, rule = previous.partition("\n")
+    return (
+        f"{header}\n{rest}" if rule and rest.startswith(rule + "\n") and "\n" not in rule else None
+    )
+
+
 def _cell(frame: Frame, text: str, row_count: int) -> _Cell:
     element = frame.element
     columns = _span(element.attr("colspan") or element.attr("aria-colspan"), 1)

@@ -14,7 +14,7 @@ from plainpage.conversion.markdown.code import code_span, fence, language_of
 from plainpage.conversion.markdown.inline import InlineWriter
 from plainpage.conversion.markdown.links import Targets
 from plainpage.conversion.markdown.lists import indent, integer, write_list
-from plainpage.conversion.markdown.tables import write_table
+from plainpage.conversion.markdown.tables import under_header, write_table
 from plainpage.conversion.tables import holds_data
 from plainpage.escaping import escape_line_starts, heading_line
 from plainpage.options import Options
@@ -118,7 +118,10 @@ class _Writer:
             if text := "\n\n".join(self._chunks(frame.children)):
                 chunks.append("\n".join(f"> {line}" if line else ">" for line in text.split("\n")))
         elif frame.kind == "table" and holds_data(frame, self._layout.blocks):
-            chunks += self._table(frame)
+            table = self._table(frame)
+            if chunks and table and (whole := under_header(chunks[-1], table[0])):
+                chunks[-1], table = whole, table[1:]
+            chunks += table
         elif frame in self._note_labels:
             self._waiting_notes.append(frame)
         else:

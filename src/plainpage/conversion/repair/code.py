@@ -30,6 +30,11 @@ _INSIDE_CODE: Final = (
     "[class*=lineNumber], span.line-numbers, .copy, [class*=copy-b], .code-header, .toolbar, "
     "[class*=twoslash-popup]"
 )
+_MAYBE_LINE_NUMBERS: Final = (
+    "span:is([style*=user-select], [aria-hidden=true], [class*=select-none], [class*=unselectable], "
+    "[class*=line-n], [class*=linen], [class*=line_n], [class*=gutter])"
+)
+_LONGEST_TOOLBAR: Final = 30
 # Widgets that have no <pre>, or one for each line: the widget's class and its lines.
 _WIDGET_LINES: Final = {
     "cm-content": ".cm-line",
@@ -67,8 +72,15 @@ def unwrap_widgets(tree: Tree) -> None:
     for name, lines in _WIDGET_LINES.items():
         for widget in tree.with_class([name]):
             _gather_lines(widget, lines)
-    for listing in list(tree.body.iter_elements(("pre", "code"))):
-        if listing.tag == "pre":
+    for line in tree.with_class(["code-line"]):
+        if line.matches("div > div:not(pre *):has(> span):has(+ .code-line)") and (
+            block := line.parent
+        ):
+            _make_listing(block)
+    for listing in list(tree.body.iter_elements(("pre", "code", "table"))):
+        if listing.tag == "table":
+            _gather_numbered_rows(listing)
+        elif listing.tag == "pre":
             if listing.matches("td:first-child *"):
                 _remove_unnamed_gutter(listing)
         elif len(listing) > 1 and listing.matches(_CODE_IN_LINES):
@@ -84,6 +96,34 @@ def unwrap_widgets(tree: Tree) -> None:
         if signature.tag == "dt":
             signature.tag = "p"
             signature.wrap_children(Element("code"))
+
+
+def _make_listing(block: Node) -> None:
+    """Rendered Markdown has the same class on its paragraphs, but no line numbers."""
+    if isinstance(block, Element) and block.select_one(_INSIDE_CODE) and not block.select_one("p"):
+        block.tag = "pre"
+
+
+def _gather_numbered_rows(table: Element) -> None:
+    """A table with a row for each line: its number, and its code."""
+    first = table.select_one("td")
+    if (
+        first is None
+        or len(first) > 1
+        or not first.matches(":has(+ td:last-child > code:only-child)")
+    ):
+        return
+    rows = [child_elements(row) for row in table.select(":scope > * > tr")]
+    if len(rows) > 1 and all(_is_numbered_line(row, number) for number, row in enumerate(rows, 1)):
+        table.text = "\n".join(row[1].text.strip("\n") for row in rows)
+        table.tag = "pre"
+
+
+def _is_numbered_line(cells: list[Element], number: int) -> bool:
+    if len(cells) != 2 or cells[0].text.strip() != str(number):
+        return False
+    code = cells[1].select_one("code")
+    return cells[1].text.strip() == (code.text.strip() if code else "")
 
 
 def _gather_lines(widget: Element, selector: str) -> None:
@@ -127,12 +167,15 @@ def _remove_unnamed_gutter(pre: Element) -> None:
 
 def code_text(pre: Element) -> str:
     pre.remove(_INSIDE_CODE)
-    for number in pre.select("span[style*=user-select]"):
+    for number in pre.select(_MAYBE_LINE_NUMBERS):
         if number.text.strip().isdigit():
             number.extract()
     # Beside a <code> child, other blocks are labels and toolbars.
-    listings = pre.select(":scope > code, :scope > div > code")
-    has_toolbar = len(listings) == 1 and pre.select_one(":scope > div") is not None
+    listings = pre.select("code") if pre.select_one(":scope > div") else []
+    has_toolbar = len(listings) == 1 and (
+        listings[0].matches("pre > *, pre > div > *")
+        or len(pre.text.strip()) - len(listings[0].text.strip()) < _LONGEST_TOOLBAR
+    )
     source = listings[0] if has_toolbar else pre
     text = source.text
     lines_are_spans = "\n" not in text.strip()

@@ -71,7 +71,7 @@ _SPELLINGS: Final = {
     }.items()
     for spelling in spellings.split()
 }
-_NO_COLOUR: Final = re.compile(r"transparent|rgba\([^()]*,\s*0\)")
+_NO_COLOUR: Final = re.compile(r"transparent|rgba\([^()]*,\s*0\)|#(?:\w{3}0|\w{6}00)$")
 _COMPOUND: Final = (
     r"(?:[a-z][a-z0-9-]*|(?=[.#\[]))(?:[.#]-?[a-zA-Z_][\w-]*|\[(?![\w-]*cloak)[a-z][\w-]*\])*"
 )
@@ -108,7 +108,7 @@ def declarations(style: str) -> dict[str, str]:
 
 def hiding_in(style: str) -> Hiding | None:
     """How these declarations hide an element for good. What is about to move into view is shown."""
-    needs_reading = "/*" in style or "\\" in style or "background" in style
+    needs_reading = "/*" in style or "\\" in style or "background" in style or "#" in style
     if not needs_reading and not _MIGHT_HIDE.search(style.lower()):
         return None
     css = declarations(style)

@@ -43,6 +43,10 @@ def read_typeset_formulas(tree: Tree) -> None:
         if kind.startswith("math/tex"):
             _remove_rendering(script)
             tree.make_atom(script, Formula(script.text, "display" in kind))
+    for element in list(tree.body.iter_elements(("math-renderer", "d-math"))):
+        if element.select_one("math") is None:
+            display = element.attr("block") is not None
+            _replace(tree, element, _delimited(element.text) or Formula(element.text, display))
     for element in list(tree.body.iter_elements(("math", "mjx-container"))):
         wrapper = _outermost_wrapper(element)
         if element.parent is not None and wrapper.tag != GONE_TAG:

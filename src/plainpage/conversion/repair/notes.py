@@ -45,7 +45,11 @@ def read_footnotes(tree: Tree) -> None:
     for note, references in cited.items():
         _clean(note, references)
         _number(tree, note, [_with_its_superscript(link) for link in references])
-    for sidenote in tree.with_class(_SIDENOTES):
+    inline_notes = [*tree.with_class(["ltx_role_footnote"]), *tree.body.iter_elements("d-footnote")]
+    for note in inline_notes:
+        note.remove(".ltx_note_mark, .ltx_tag")  # LaTeXML writes the number three times.
+        note.tag = "span"
+    for sidenote in [*tree.with_class(_SIDENOTES), *inline_notes]:
         _move_sidenote(tree, sidenote)
 
 

@@ -18,11 +18,12 @@ _ORDERED_SETS: Final = {
     "sd-tab-set": (":scope > label", ":scope > .sd-tab-content"),
     "tab-set": (":scope > label", ":scope > .tab-content"),
 }
+_LINKED_SETS: Final = ("tabs", "nav-tabs", "tab-nav", "tabs-nav", "ui-tabs", "wc-tabs")
 _TABS: Final = "[role=tab], a:is([data-toggle=tab], [data-bs-toggle=tab], [data-toggle=pill])"
 
 
 def label_panels(tree: Tree) -> None:
-    for tab, panel in [*_paired_by_class(tree), *_paired_by_role(tree)]:
+    for tab, panel in [*_paired_by_class(tree), *_paired_by_role(tree), *_paired_by_link(tree)]:
         if panel in tree.revealable or panel is tab or tab in panel.ancestors:
             continue
         tree.revealable.add(panel)
@@ -39,6 +40,15 @@ def _paired_by_class(tree: Tree) -> Iterator[tuple[Element, Element]]:
     for name, (labels, panels) in _ORDERED_SETS.items():
         for group in tree.with_class([name]):
             yield from zip(group.select(labels), group.select(panels), strict=False)
+
+
+def _paired_by_link(tree: Tree) -> Iterator[tuple[Element, Element]]:
+    """Older scripts make tabs of a list of links to the panels."""
+    for bar in tree.with_class(_LINKED_SETS):
+        links = bar.select(":scope > li > a[href^='#'], :scope > ul > li > a[href^='#']")
+        panels = [tree.ids.get((link.attr("href") or "")[1:] or " ") for link in links]
+        if len(links) > 1 and all(panel and panel.tag == "div" for panel in panels):
+            yield from [(link, panel) for link, panel in zip(links, panels, strict=True) if panel]
 
 
 def _paired_by_role(tree: Tree) -> Iterator[tuple[Element, Element]]:
