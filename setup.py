@@ -11,14 +11,16 @@ from setuptools import setup
 from setuptools.command.build_ext import build_ext
 
 COMPILED = """
-    conversion/controls conversion/extract/features conversion/extract/kinds
-    conversion/extract/structures conversion/images conversion/invisible conversion/layout
-    conversion/limits conversion/markdown/anchors conversion/markdown/code
+    conversion/controls conversion/extract/comments conversion/extract/features
+    conversion/extract/kinds conversion/extract/prose conversion/extract/scored
+    conversion/extract/series conversion/extract/structures conversion/images conversion/invisible
+    conversion/layout conversion/limits conversion/markdown/anchors conversion/markdown/code
     conversion/markdown/inline conversion/markdown/links conversion/markdown/lists
     conversion/markdown/markers conversion/markdown/math conversion/markdown/styles
     conversion/markdown/tables conversion/markdown/writer conversion/repair/chrome
-    conversion/repair/css conversion/repair/hidden conversion/repair/looks conversion/repair/math
-    conversion/repair/roles conversion/repair/tree conversion/tables conversion/walk escaping
+    conversion/repair/css conversion/repair/hidden conversion/repair/judge conversion/repair/looks
+    conversion/repair/math conversion/repair/roles conversion/repair/tree conversion/tables
+    conversion/walk escaping
 """.split()
 
 # Left to follow every import, mypy would spend minutes on whatever else is installed.

@@ -2,12 +2,12 @@
 
 from typing import Any, Final, NamedTuple
 
-from plainpage.conversion.extract import kinds, structures
+from plainpage.conversion.extract import comments, kinds, prose, series, structures
 from plainpage.conversion.extract.features import measure
 from plainpage.conversion.extract.graph import Graph
 from plainpage.conversion.extract.headline import heading_text, words
 from plainpage.conversion.extract.model import shipped_model
-from plainpage.conversion.extract.structures import Scored
+from plainpage.conversion.extract.scored import Scored
 from plainpage.conversion.layout import MOST_SCORED_BLOCKS
 from plainpage.conversion.survey import Survey
 from plainpage.options import Options
@@ -39,24 +39,25 @@ def choose(page: Survey, options: Options) -> Choice:
     )
     headline = page.headline.frame
     structures.keep_something(scored, headline)
+    comments.keep_replies(scored)
     kinds.keep_authors_and_prices(scored, headline)
     kinds.keep_wares(scored, headline, "product" in page.declared.kinds.lower())
-    structures.keep_manual(scored)
+    prose.keep_manual(scored)
     kinds.keep_reference(scored, [name or "" for name in page.declared.meta("generator")])
-    structures.follow_templates(scored)
-    structures.follow_records(scored)
-    structures.keep_flows(scored)
-    structures.run_on(scored)
-    structures.keep_opening(scored, headline)
-    structures.fill_holes(scored)
+    series.follow_templates(scored)
+    series.follow_records(scored)
+    prose.keep_flows(scored)
+    prose.run_on(scored)
+    prose.keep_opening(scored, headline)
+    prose.fill_holes(scored)
     if page.declared.is_article:
-        kinds.drop_comments(scored)
+        comments.drop_comments(scored)
     structures.keep_whole(scored)
     kinds.drop_notices(scored)
-    structures.drop_copies(scored)
+    series.drop_copies(scored)
     structures.match_headings(scored, headline)
     if options.comments:
-        kinds.keep_comments(scored)
+        comments.keep_comments(scored)
     return Choice(scored.keep, scored.scores, scored.sizes)
 
 

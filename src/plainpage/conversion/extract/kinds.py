@@ -1,4 +1,4 @@
-"""What particular kinds of page need kept: a post's author, a product's price, readers' comments.
+"""What particular kinds of page need kept: a post's author, a product's price, a signature.
 
 The model's labels mostly leave these out, though an agent wants them.
 """
@@ -7,7 +7,7 @@ import re
 from itertools import pairwise
 from typing import Final
 
-from plainpage.conversion.extract.structures import Scored
+from plainpage.conversion.extract.scored import Scored
 from plainpage.conversion.layout import Frame
 
 # Where every branch starts with a literal, the regex engine skips ahead to one of those.
@@ -22,14 +22,11 @@ _AUTHOR: Final = (
     "poster",
     "hnuser",
     "user-details",
+    "user-info",
+    "<a user ",
 )
+_TEASERS: Final = re.compile("related|recommend|upsell|cross-?sell|similar")
 _POST: Final = re.compile(r"post|message|comment|answer|question|reply|topic", re.I)
-_COMMENTS: Final = re.compile(
-    r"(?<![a-z])(?:comments?|commentlist|kommentare?|disqus)(?![a-z])", re.I
-)
-_COMMENT_LIST: Final = re.compile(r"<ol comment-?list ")
-_SHORTEST_ARTICLE: Final = 500
-_NOT_A_COMMENT: Final = re.compile(r"<form|respond|reply|action|toolbar|avatar", re.I)
 _NOTICE: Final = re.compile(
     r"[\s\0]*(?:(?:(?:Story|Article) continues (?:below|after)[\w ]{0,20}|Advertisement|ADVERTISEMENT"
     r"|Anzeige|Click to expand\.*)[\s\0]*$"
@@ -89,7 +86,7 @@ def _enclosing_content(page: Scored, index: int, most_blocks: int) -> int | None
     for _ in range(5):
         box = boxes.parents[box]
         start, end = boxes.starts[box], boxes.ends[box]
-        if end - start > min(most_blocks, 200):
+        if end - start > min(most_blocks, 200) or _TEASERS.search(boxes.names[box]):
             return None
         if any(
             kept and size
@@ -150,47 +147,3 @@ def keep_reference(page: Scored, generators: list[str]) -> None:
         for box, name in enumerate(boxes.names):
             if "<main " in name:
                 page.set(boxes.starts[box], boxes.ends[box], True)
-
-
-def drop_comments(page: Scored) -> None:
-    """Long comments can outweigh their article. WordPress names the list that holds them."""
-    boxes = page.layout.boxes
-    for box, name in enumerate(boxes.names):
-        start, end = boxes.starts[box], boxes.ends[box]
-        if end - start > 2 and "<ol comment" in name and _COMMENT_LIST.search(name):
-            above = zip(page.sizes[:start], page.keep[:start], strict=True)
-            if sum([size for size, kept in above if kept]) > _SHORTEST_ARTICLE:
-                page.set(start, end, False)
-            return
-
-
-def keep_comments(page: Scored) -> None:
-    boxes = page.layout.boxes
-    first = page.keep.index(True) if True in page.keep else 0
-    # Parents come last, so going backwards each box knows about those around it.
-    inside = [False] * len(boxes.names)
-    for box in reversed(range(len(boxes.names))):
-        name = boxes.names[box]
-        if boxes.starts[box] > first and not (
-            inside[boxes.parents[box]] and _is_furniture(page, box)
-        ):
-            is_group = boxes.ends[box] - boxes.starts[box] > 1
-            named = _COMMENTS.search(name) and not _is_furniture(page, box)
-            inside[box] = inside[boxes.parents[box]] or bool(
-                named and (is_group or not page.layout.blocks[boxes.starts[box]].linked)
-            )
-    for index, leaf in enumerate(page.leaves):
-        if inside[leaf] and page.sizes[index]:
-            page.keep[index] = True
-
-
-def _is_furniture(page: Scored, box: int) -> bool:
-    """The form for a new comment, or a comment's buttons."""
-    boxes = page.layout.boxes
-    name = boxes.names[box]
-    if "<form" in name or "respond" in name:
-        return True
-    short = (
-        sum(page.sizes[boxes.starts[box] : min(boxes.ends[box], boxes.starts[box] + 20)], 0.0) < 25
-    )
-    return short and _NOT_A_COMMENT.search(name) is not None
