@@ -5,6 +5,7 @@ further down, which usually links back. Sidenotes stand in the sentence, and bec
 """
 
 import re
+from itertools import takewhile
 from typing import Final
 from urllib.parse import unquote
 
@@ -29,6 +30,8 @@ _BACK_LINKS: Final = (
 )
 _LEFTOVER: Final = re.compile(r"\A\s*(?:[.:)\]]\s+|\^\s*)")
 _HOLDERS: Final = ("li", "p", "div", "aside", "dd", "td", "table", "span", "section")
+_LOW_HEADINGS: Final = ("h3", "h4", "h5", "h6")
+_ENDS_A_NOTE: Final = ("h1", "h2", *_LOW_HEADINGS, "hr", "div")
 _SIDENOTES: Final = frozenset({"sidenote", "marginnote", "footnote"})
 _BLOCKS: Final = "p, li, dd, td, h1, h2, h3, h4, h5, h6, blockquote, figure, div"
 
@@ -82,6 +85,7 @@ def _holder(target: Element, label: str) -> Element | None:
         return definition
     if target.tag in _HOLDERS and own_text and not _LABEL.fullmatch(own_text):
         return target
+    _gather_under_heading(target)
     # The target is only the note's number: the note is the block that starts with it.
     for ancestor in list(target.ancestors)[:4]:
         if not isinstance(ancestor, Element) or ancestor.tag not in _HOLDERS:
@@ -93,6 +97,22 @@ def _holder(target: Element, label: str) -> Element | None:
             holds_others = len(ancestor.select("br ~ a[name], br ~ a[id], br ~ sup")) > 0
             return ancestor if (starts_here or is_first) and not holds_others else None
     return None
+
+
+def _gather_under_heading(target: Element) -> None:
+    """Texinfo gives a note's number a heading, and its text the paragraphs up to the next."""
+    heading = parent_element(target)
+    if (
+        heading is not None
+        and heading.tag in _LOW_HEADINGS
+        and _LABEL.fullmatch(heading.text.strip())
+    ):
+        in_note = takewhile(
+            lambda node: not isinstance(node, Element) or node.tag not in _ENDS_A_NOTE,
+            heading.next_siblings,
+        )
+        heading.extend(list(in_note))
+        heading.tag = "div"
 
 
 def _back_links(note: Element, reference: Element) -> list[Element]:
