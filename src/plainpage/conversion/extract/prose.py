@@ -9,7 +9,8 @@ from plainpage.conversion.layout import Frame
 
 _NEARLY_ALL: Final = 0.9
 _LEVELLED: Final = re.compile(
-    r"<\w+ (?:(?:ref)?sect\d|refnamediv|refsynopsisdiv|(?:sub)+section|chapter|[a-z]+-level-extent) "
+    r"<\w+ (?:(?:ref)?sect\d|refnamediv|refsynopsisdiv|(?:sub)+section|chapter"
+    r"|(?:appendix|unnumbered)\w*|[a-z]+-level-extent) "
 )
 _SHORT_LINE: Final = 120
 _MOST_BLOCKS_IN_A_HOLE: Final = 6
