@@ -76,7 +76,8 @@ def main() -> None:
             return
         function, arguments, seconds, heap_mb = pickle.loads(requests.read(*LENGTH.unpack(header)))
         if warm.mapped:
-            _cap_memory(memory.mapped + heap_mb * _MIB)
+            # What earlier pages left in use is part of the headroom.
+            _cap_memory(memory.mapped - (memory.own - warm.own) + heap_mb * _MIB)
         signal.alarm(int(seconds) + 2)  # In case the parent has died, and cannot end us.
         result = _call(function, arguments)
         signal.alarm(0)
