@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -146,3 +147,12 @@ def test_workers_do_not_run_an_unguarded_script_again(site, tmp_path):
         check=True,
     )
     assert (done.stdout, done.stderr) == ("started\nSiting the mast\n", "")
+
+
+async def test_a_page_whose_worker_is_killed_from_outside_gets_another():
+    async with Reader(plainpage.Settings(convert_workers=1), workers=True) as reader:
+        first = await reader.compute(os.getpid, size=0, admission=Admission())
+        os.kill(first, signal.SIGKILL)
+        assert await reader.compute(os.getpid, size=0, admission=Admission()) != first
+        with pytest.raises(plainpage.TooLarge):
+            await reader.compute(signal.raise_signal, signal.SIGKILL, size=0, admission=Admission())

@@ -29,6 +29,10 @@ main()
 _PASSED_ON = ("PATH", "HOME", "LANG", "LC_", "TMP", "PYTHON", "LD_", "OPENBLAS_", "SYSTEMROOT")
 
 
+class _Killed(TooLarge):
+    pass
+
+
 class _Worker:
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         self.process = process
@@ -81,6 +85,13 @@ class Workers:
         """Call a function on `size` bytes of input."""
         seconds = self._settings.convert_timeout_ms / 1000
         heap_mb = self._settings.worker_heap_mb or max(190, 38 * size // MIB)
+        request = pickle.dumps((function, arguments, seconds, heap_mb))
+        # A container that is short of memory may kill a worker for another's page.
+        with suppress(_Killed):
+            return cast(T, await self._ask(request, seconds, admission))
+        return cast(T, await self._ask(request, seconds, admission))
+
+    async def _ask(self, request: bytes, seconds: float, admission: Admission) -> Any:
         try:
             async with asyncio.timeout(
                 None if admission.patient else self._settings.timeout_ms / 1000
@@ -91,9 +102,7 @@ class Workers:
         spent = True
         try:
             async with asyncio.timeout(seconds):
-                result, spent = await worker.ask(
-                    pickle.dumps((function, arguments, seconds, heap_mb))
-                )
+                result, spent = await worker.ask(request)
         except TimeoutError:
             raise TooLarge(
                 "The page takes longer than MARKDOWN_CONVERT_TIMEOUT_MS allows."
@@ -104,7 +113,7 @@ class Workers:
             self._replace(worker) if spent else self._release(worker)
         if isinstance(result, PageError):
             raise result
-        return cast(T, result)
+        return result
 
     async def _acquire(self, caller: str) -> _Worker:
         while self._idle:
@@ -173,5 +182,6 @@ def _cores() -> int:
 def _died(status: int) -> PageError:
     # Native code aborts when it cannot allocate, and the kernel kills what exhausts a container.
     if status in (-6, -9):
-        return TooLarge("The page's conversion was stopped, most likely for its use of memory.")
+        kind = _Killed if status == -9 else TooLarge
+        return kind("The page's conversion was stopped, most likely for its use of memory.")
     return ConvertFailed("The page's conversion crashed. Please report its URL.")
