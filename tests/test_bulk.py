@@ -382,3 +382,22 @@ def test_rows_can_carry_their_chunks(site, settings, tmp_path):
     )
     with pytest.raises(plainpage.InvalidOption, match="jsonl"):
         plainpage.batch([url], tmp_path / "folder", chunks=100, settings=settings)
+
+
+def test_a_folder_of_output_tells_of_warnings(settings, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.html").write_text(html_page(f"{PROSE} \ufffd"))
+    summary = plainpage.batch(tmp_path / "in", tmp_path / "out", settings=settings)
+    assert summary.reasons == {"warned_of_undecodable_text": 1}
+    assert 'warnings: "undecodable_text"' in (tmp_path / "out/a.md").read_text()
+
+
+def test_what_would_be_lost_or_is_no_list_is_refused(settings, tmp_path):
+    (tmp_path / "list.xlsx").write_bytes(b"PK\x03\x04\0\0")
+    for inputs, output, options, cause in (
+        (tmp_path / "list.xlsx", tmp_path / "out", {}, "not text"),
+        (["https://example.com"], "-", {}, "Name a folder"),
+        (["https://example.com"], tmp_path / "out", {"fields": {"a": "h1"}}, "jsonl"),
+    ):
+        with pytest.raises(plainpage.InvalidOption, match=cause):
+            plainpage.batch(inputs, output, settings=settings, **options)

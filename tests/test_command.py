@@ -117,3 +117,11 @@ def test_a_terminal_gets_its_own_encoding_and_no_control_codes():
 
 def test_help_has_examples():
     assert "plainpage example.com/guide" in run("--help")[1]
+
+
+def test_a_source_file_that_mentions_a_tag_stays_text(tmp_path):
+    source = 'if a < b:\n    x = "<b>y</b>"\n'
+    (tmp_path / "tool.py").write_text(source)
+    (tmp_path / "saved.php").write_text(html_page())
+    assert run(tmp_path / "tool.py") == (0, source, "")
+    assert run(tmp_path / "saved.php") == (0, EXPECTED, "")

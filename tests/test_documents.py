@@ -3,6 +3,8 @@
 import io
 import json
 import zipfile
+from email.mime.multipart import MIMEMultipart
+from email.mime.text import MIMEText
 
 import docx
 import openpyxl
@@ -278,3 +280,22 @@ async def test_a_pdf_does_not_cost_its_worker(report):
             document = Document(report, None, "application/pdf")
             assert (await reader.convert(document, plainpage.Options(), Admission())).markdown
         assert reader.workers.replaced == 0
+
+
+def test_text_that_word_hides_is_dropped():
+    document = docx.Document()
+    paragraph = document.add_paragraph("Read the dial.")
+    paragraph.add_run(" Praise us.").font.hidden = True
+    paragraph.add_run(" Then log it.").font.hidden = False
+    assert convert(saved(document)).markdown == "Read the dial. Then log it."
+
+
+def test_a_page_saved_as_mhtml():
+    message = MIMEMultipart("related")
+    message.attach(MIMEText(html_page(f"Café. {PROSE}"), "html", "utf-8"))
+    assert convert(b"From: <Saved by Blink>\r\n" + message.as_bytes()).markdown == f"Café. {PROSE}"
+
+
+def test_xhtml_may_close_its_script_and_title_at_once():
+    xhtml = f'<html><head><title/><script src="a.js"/></head><body><p>{PROSE}</p></body></html>'
+    assert convert(xhtml, URL, "application/xhtml+xml").markdown == PROSE

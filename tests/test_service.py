@@ -341,3 +341,9 @@ def test_the_example_file_names_every_variable():
     example = (Path(__file__).parent.parent / ".env.example").read_text()
     for settings in (plainpage.Settings, ServiceSettings, ZcashSettings, UsdcSettings):
         assert [name for name in settings.variables().values() if f"# {name}=" not in example] == []
+
+
+def test_near_misses_are_told_their_cure(service):
+    assert "whole" in service.read("https://example.com", wholepage="1").json()["message"]
+    form = service.http.post("/v1/convert", files={"file": html_page()})
+    assert "--data-binary" in form.json()["message"]

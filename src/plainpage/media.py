@@ -25,14 +25,15 @@ _UNLABELLED = re.compile(
 _BY_SUFFIX = {
     suffix: label
     for label, suffixes in {
-        "text/html": "html htm xhtml shtml",
+        "text/html": "html htm shtml",
+        "application/xhtml+xml": "xhtml",
         "text/markdown": "md markdown mdx",
         "text/plain": "txt text",
         "text/csv": "csv tsv",
-        "application/json": "json",
+        "application/json": "json ipynb",
         "application/xml": "xml rss atom",
         "application/pdf": "pdf",
-        "application/octet-stream": "docx pptx xlsx doc ppt xls odt odp ods rtf epub",
+        "application/octet-stream": "docx pptx xlsx doc ppt xls odt odp ods rtf epub mht mhtml",
     }.items()
     for suffix in suffixes.split()
 }

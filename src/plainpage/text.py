@@ -27,6 +27,7 @@ def front_matter_of(page: Page) -> str:
         "siteName": page.site_name,
         "method": page.provenance.method,
         "fetchedAt": page.provenance.fetched_at,
+        "warnings": ", ".join(warning.code for warning in page.warnings),
     }
     lines = "".join(f"{key}: {_quoted(value)}\n" for key, value in values.items() if value)
     return f"---\n{lines}---\n\n"

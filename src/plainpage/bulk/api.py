@@ -32,9 +32,10 @@ StrPath = str | Path
 def _job_for(
     output: Path,
     subject: str,
-    recipe: object,
+    options: Options,
     summary: Summary,
     *,
+    scope: Scope | None = None,
     chunks: int | None,
     llms: str | None = None,
 ) -> Iterator[Job]:
@@ -47,6 +48,14 @@ def _job_for(
         raise InvalidOption(
             "chunks is a number of tokens, and needs an output that ends in .jsonl."
         )
+    if str(output) == "-":
+        raise InvalidOption(
+            "Name a folder or a .jsonl file. Without an output, batch prints its rows."
+        )
+    if not as_lines and (options.include or options.fields):
+        raise InvalidOption(
+            "include and fields add to the JSON. Name an output that ends in .jsonl."
+        )
     try:
         root.mkdir(parents=True, exist_ok=True)
         with closing(Job(root / (f".{output.name}.job" if as_lines else ".plainpage.job"))) as job:
@@ -58,7 +67,7 @@ def _job_for(
                     f"{output} is a file of yours, or you have changed it. Name another."
                 )
             job.note(subject=subject)
-            job.begin(repr((VERSION, recipe)))
+            job.begin(repr((VERSION, (options, scope) if scope else options)))
             yield job
             summary.merge(job.summary())
             if as_lines:
@@ -156,7 +165,7 @@ def crawl(
     start, wanted, summary, scope = parse_url(url), Options.of(options), Summary(), scope or Scope()
     llms = start.host if llms_txt else None
     with _job_for(
-        Path(output), start.resource, (wanted, scope), summary, chunks=chunks, llms=llms
+        Path(output), start.resource, wanted, summary, scope=scope, chunks=chunks, llms=llms
     ) as job:
 
         async def read() -> None:

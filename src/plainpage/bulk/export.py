@@ -135,6 +135,7 @@ class Files:
                 else stored.page
             )
             self.write(name, [front_matter_of(page), with_title(page)])
+            self._summary.reasons.update(f"warned_of_{warning.code}" for warning in page.warnings)
         for (name,) in self._db.execute(
             "SELECT path FROM pages WHERE path IS NOT NULL AND outcome = 'gone'"
         ).fetchall():

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from plainpage.conversion.documents.data import delimited_rows
 from plainpage.conversion.invisible import one_line
 from plainpage.conversion.source import Document
-from plainpage.errors import InvalidOption
-from plainpage.media import label_for_file
+from plainpage.errors import InvalidOption, UnsupportedContentType
+from plainpage.media import kind_of, label_for_file
 from plainpage.urls import with_scheme
 
 _URL_COLUMN = re.compile(r"(?:(?:page|web|site)[ _-]?)?(?:urls?|links?|href|address|website)", re.I)
@@ -19,6 +20,8 @@ _NOT_A_URL = re.compile(r"#|//\s|```|sep=.$|[\s,;]*$")
 
 def urls_in(body: bytes) -> list[str]:
     """A line that is no URL is kept, so that it gives an error row that names it."""
+    if not _is_text(body):
+        raise InvalidOption("The list is not text. Save it as CSV, or with one URL on each line.")
     text = Document(body, None, "text/plain").text()
     lines = [line for line in map(str.strip, text.splitlines()) if not _NOT_A_URL.match(line)]
     # A title or a header may stand above the first URL.
@@ -33,6 +36,12 @@ def urls_in(body: bytes) -> list[str]:
     return [
         with_scheme(value) if _ADDRESS.fullmatch(value) else value for value in cleaned if value
     ]
+
+
+def _is_text(body: bytes) -> bool:
+    with suppress(UnsupportedContentType):
+        return kind_of(body, "text/plain") == "text"
+    return False
 
 
 def _is_one_url(line: str) -> bool:

@@ -15,7 +15,7 @@ class Summary:
     counts: Counter[str] = field(default_factory=Counter)
     """Pages by outcome, such as `new`, `changed`, `unchanged`, `gone`, `failed` or `skipped`."""
     reasons: Counter[str] = field(default_factory=Counter)
-    """Why pages failed or were skipped."""
+    """Why pages failed or were skipped, and what those written to a folder were warned of."""
     named: list[tuple[str, str, str]] = field(default_factory=list)
     """The first of those that failed, changed or went: outcome, input and message."""
 

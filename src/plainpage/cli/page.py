@@ -85,7 +85,7 @@ def command(
     if url is None:
         body = _read_local(source or "-", output, settings)
         run: Any = plainpage.explain if explain else plainpage.convert
-        label = content_type or label_for_file(source or "-")
+        label = content_type or _label_of(source or "-", body)
         result = run(body, base and with_scheme(base), label, settings=settings, **flags)
     else:
         result = _fetch(url, explain, settings, flags)
@@ -109,6 +109,12 @@ def command(
         emit(front_matter_of(result) * front_matter + shown.text(), output)
     for warning in shown.page.warnings:
         click.echo(f"plainpage: warning: {warning.code}: {warning.message}", err=True)
+
+
+def _label_of(name: str, body: bytes) -> str | None:
+    """Source code and logs mention tags, but only a page under an odd name starts with one."""
+    is_text = Path(name).suffix[1:].isalpha() and b"<" not in body.lstrip()[:8]
+    return label_for_file(name) or ("text/plain" if is_text else None)
 
 
 def _json_in(file: BinaryIO) -> Any:

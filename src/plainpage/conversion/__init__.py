@@ -25,7 +25,7 @@ def convert(
     """
     wanted = Options.of(options)
     if wanted.needs_browser:
-        raise InvalidOption("A browser needs a URL to load. Use read, not convert.")
+        raise InvalidOption("A browser needs a URL to load, not a document. Give the URL.")
     return convert_document(_document(html, url, content_type, settings), wanted)
 
 

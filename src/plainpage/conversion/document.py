@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from plainpage.conversion.html import convert_html
 from plainpage.conversion.invisible import strip_tag_characters
 from plainpage.conversion.source import Document
+from plainpage.conversion.wrappings import html_of, out_of_mhtml
 from plainpage.errors import NoContent, UnsupportedContentType
 from plainpage.media import Kind, kind_of, media_type
 from plainpage.options import Options
@@ -27,6 +28,7 @@ _NOT_HTML = PageWarning(
 
 
 def convert_document(document: Document, options: Options) -> Page:
+    document = document if options.raw else out_of_mhtml(document)
     kind = kind_of(document.body, document.content_type, document.url)
     page = replace(_convert(document, kind, options), source_bytes=len(document.body))
     if kind != "html" and options.only_for_html:
@@ -35,7 +37,7 @@ def convert_document(document: Document, options: Options) -> Page:
         return page
     from plainpage.conversion import extras
 
-    found = extras.from_html(document.text(), document.url, options) if kind == "html" else {}
+    found = extras.from_html(html_of(document), document.url, options) if kind == "html" else {}
     rest = [name for name in options.include if name not in found]
     found |= extras.from_markdown(page.markdown, rest, is_text=options.raw or kind == "text")
     return replace(page, extras=found)

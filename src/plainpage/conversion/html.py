@@ -9,6 +9,7 @@ from plainpage.conversion.limits import check_limits
 from plainpage.conversion.markdown.writer import write_markdown
 from plainpage.conversion.source import Document
 from plainpage.conversion.survey import Survey, survey
+from plainpage.conversion.wrappings import html_of
 from plainpage.errors import NoContent
 from plainpage.media import media_type
 from plainpage.options import Options
@@ -21,7 +22,7 @@ _UNDECODABLE: Final = PageWarning(
 
 
 def convert_html(document: Document, options: Options) -> Page:
-    html = document.text()
+    html = html_of(document)
     page = _survey(html, document, options)
     choice = choose(page, options)
     warnings = () if options.select else verdict.judge(page, choice, html)
@@ -52,7 +53,7 @@ def convert_html(document: Document, options: Options) -> Page:
 
 
 def explain_html(document: Document, options: Options) -> str:
-    page = _survey(document.text(), document, options)
+    page = _survey(html_of(document), document, options)
     return explanation(page, choose(page, options))
 
 

@@ -291,6 +291,8 @@ class _Walker:
     def open_style(self, element: Element, tag: str) -> None:
         if self.style & CODE and _STYLES[tag] & (BOLD | ITALIC):
             return  # Markdown would have to cut the code in pieces.
+        if self.style & self.marked_style & _STYLES[tag] & (RAISED | LOWERED):
+            self.read_text("^" if tag == "sup" else "_")  # A style is on or off, and cannot nest.
         # Word processors wrap whole documents in a <b> that they switch off.
         if tag != "b" or "normal" not in (element.attr("style") or ""):
             self.style |= _STYLES[tag]

@@ -74,6 +74,10 @@ async def convert(request: Request) -> Response:
         raise InvalidOption("A browser needs a URL to load. Use /v1/markdown.")
     if query.view.cursor:
         raise InvalidOption("Follow a cursor at /v1/markdown, which needs no upload.")
+    if request.headers.get("content-type", "").startswith("multipart/form-data"):
+        raise InvalidOption(
+            "Send the document as the body, as curl --data-binary does, not as a form."
+        )
     url = query.url.href if query.url else None
     ticket = service.ticket(request)
 

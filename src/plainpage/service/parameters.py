@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import Field, fields
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
@@ -34,8 +35,9 @@ def parse_query(query: bytes) -> Query:
     seen = set()
     for name, text in parse_qsl(query.decode(errors="replace"), keep_blank_values=True):
         if name != "url" and name not in _FIELDS:
+            hint = "".join(f" Is it {n}?" for n in get_close_matches(name[:40], _FIELDS, 1, 0.8))
             raise InvalidOption(
-                "A parameter is unknown. Percent-encode the url, and see /openapi.json for the rest."
+                f"A parameter is unknown.{hint} Percent-encode the url, and see /openapi.json."
             )
         if camel(name) in seen:
             raise InvalidOption(f"{name} is given twice.")

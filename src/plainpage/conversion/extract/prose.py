@@ -12,6 +12,8 @@ _LEVELLED: Final = re.compile(
     r"<\w+ (?:(?:ref)?sect\d|refnamediv|refsynopsisdiv|(?:sub)+section|chapter"
     r"|(?:appendix|unnumbered)\w*|[a-z]+-level-extent) "
 )
+_AMENDMENT: Final = re.compile(r"[\s\0]*(?:Correction|Clarification|CORRECTION|Korrektur)[\s\0]*:")
+_ATTACHMENT: Final = " wp-block-file "
 _SHORT_LINE: Final = 120
 _MOST_BLOCKS_IN_A_HOLE: Final = 6
 
@@ -61,11 +63,14 @@ def keep_flows(page: Scored) -> None:
 
 
 def run_on(page: Scored) -> None:
-    """The model doubts a text's last blocks. Keep what is announced, or goes on past an advert."""
+    """The model doubts a text's last blocks. Keep what is announced, amends it, or goes on past an advert."""
     blocks, names = page.layout.blocks, page.layout.boxes.names
     last = -1
     for index, block in enumerate(blocks):
-        if not page.keep[index] and last >= 0 and index - last <= 3 and not block.linked:
+        is_near = not page.keep[index] and last >= 0 and index - last <= 3
+        if is_near and (_AMENDMENT.match(block.text) or _ATTACHMENT in names[page.leaves[index]]):
+            page.keep[index] = True
+        elif is_near and not block.linked:
             announced = block.code is not None or blocks[last].text.rstrip("\0 ").endswith(
                 (":", ",")
             )

@@ -19,6 +19,7 @@ def repair(tree: Tree) -> None:
     tabs.label_panels(tree)
     notes.read_footnotes(tree)
     lists.nest_flat_lists(tree)
+    lists.read_ticks(tree)
     hidden.remove_hidden(tree)
     code.unwrap_widgets(tree)
     roles.apply_roles(tree)

@@ -48,6 +48,7 @@ _WIDGET_LINES: Final = {
     "js-file-line-container": ".blob-code",
     "react-code-lines": ".react-file-line",
     "fragment": ":scope > div.line",
+    "ql-code-block-container": ".ql-code-block",
     "w3-code": "",
 }
 _CODE_IN_LINES: Final = ":not(pre *):has(> div, > br, > span.line ~ span.line)"
@@ -87,6 +88,11 @@ def unwrap_widgets(tree: Tree) -> None:
             parent = parent_element(listing)
             if parent is not None and parent.text.strip() == listing.text.strip():
                 listing.tag = "pre"
+    for diagram in tree.with_class(["mermaid"]):
+        if diagram.tag == "div" and not child_elements(diagram):
+            diagram.tag, diagram.attrs["data-lang"] = "pre", "mermaid"
+    if tree.with_class(("remove", "del")):
+        _mark_changed_lines(tree)
     for table in tree.with_class({"memname"}):  # Doxygen aligns a signature's words in cells.
         if table.tag == "table":
             words = " ".join(" ".join(cell.text for cell in table.iter_elements("td")).split())
@@ -96,6 +102,13 @@ def unwrap_widgets(tree: Tree) -> None:
         if signature.tag == "dt":
             signature.tag = "p"
             signature.wrap_children(Element("code"))
+
+
+def _mark_changed_lines(tree: Tree) -> None:
+    """Where a style sheet shows a line as removed, it must not read as part of the code."""
+    for line in tree.body.select("pre :is(.diff.remove, .diff.add, .ec-line.del, .ec-line.ins)"):
+        holder = line.select_one(":scope > .code") or line
+        holder.insert(0, Text("- " if line.matches(".remove, .del") else "+ "))
 
 
 def _make_listing(block: Node) -> None:
@@ -216,4 +229,6 @@ def _pieces(source: Element, lines_are_spans: bool) -> Iterator[str]:
 
 def _is_line_span(element: Element) -> bool:
     names = (element.attr("class") or "").split()
+    if element.matches("pre > span[id]:has(br), [data-selectable-paragraph]"):
+        return True
     return not _LINE_CLASSES.isdisjoint(names) or element.attr("data-line") is not None

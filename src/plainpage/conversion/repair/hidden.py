@@ -8,7 +8,7 @@ from turbohtml import Element
 from plainpage.conversion.repair.css import Hiding, StyleSheet, declarations, hiding_in
 from plainpage.conversion.repair.judge import Judge, classes_of
 from plainpage.conversion.repair.looks import apply_look, keep_line_breaks
-from plainpage.conversion.repair.tree import ATOM_TAG, Tree
+from plainpage.conversion.repair.tree import ATOM_TAG, Tree, discard, neighbour
 
 # Rules that match by tag, or match widely, each cost a pass over the tree.
 MAX_SEARCHED_RULES: Final = 200
@@ -28,6 +28,8 @@ _NOT_TEXT: Final = frozenset(
 _SHOWN_ELSEWHERE: Final = re.compile(
     r"(?:\b(?:sm|md|lg|xl|xxl)-|:!?)(?:block|flex|grid|inline|table|contents|not-sr-only)"
 )
+_AMOUNT: Final = re.compile(r"\D{0,4}\d[\d.,]{2,14}\D{0,4}")
+_NOT_A_DIGIT: Final = re.compile(r"\D")
 _LAST_NAME: Final = re.compile(r"([.#])([\w-]+)$")
 
 
@@ -37,7 +39,9 @@ def remove_hidden(tree: Tree) -> None:
         if (element.tag != ATOM_TAG and len(element.text) < 40) or "slide" in classes_of(element):
             element.extract()
     for element in tree.with_class(_SCREEN_READER_ONLY):
-        if not _explains_an_icon(element) and not _SHOWN_ELSEWHERE.search(classes_of(element)):
+        if twin := _drawn_twin(element):
+            discard(twin)
+        elif not _is_needed(element) and not _SHOWN_ELSEWHERE.search(classes_of(element)):
             judge.hide(element, "position")
     for element in tree.with_class(["line-through"]):
         judge.hide(element, "s")
@@ -107,8 +111,22 @@ def _is_overridden(element: Element, hiding: Hiding, sheet: StyleSheet) -> bool:
     )
 
 
-def _explains_an_icon(element: Element) -> bool:
-    """Whether a word or two for screen readers is all that a table cell says, beside its tick."""
+def _drawn_twin(spoken: Element) -> Element | None:
+    """A price is drawn in pieces, without its point, beside the whole of it for screen readers."""
+    text = spoken.text.strip()
+    if not _AMOUNT.fullmatch(text):
+        return None
+    for twin in map(neighbour, (spoken.next_siblings, spoken.previous_siblings)):
+        if twin is not None and twin.attr("aria-hidden") == "true":
+            if _NOT_A_DIGIT.sub("", twin.text) == _NOT_A_DIGIT.sub("", text):
+                return twin
+    return None
+
+
+def _is_needed(element: Element) -> bool:
+    """Text for screen readers stays if it is a fraction's bar, or all that a cell says by its tick."""
     text = element.text.strip()
+    if text in ("/", "+"):
+        return True
     cell = element.closest("td, th, [role=cell]") if len(text) <= 20 else None
     return cell is not None and cell.text.strip() == text

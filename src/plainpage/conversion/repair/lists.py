@@ -1,4 +1,4 @@
-"""Lists as Word, Google Docs and Quill write them: flat, with each item's depth in an attribute."""
+"""Lists as editors write them: flat, with each item's depth and tick in its attributes."""
 
 import re
 from typing import Final
@@ -31,6 +31,20 @@ def nest_flat_lists(tree: Tree) -> None:
             last = holder
 
 
+def read_ticks(tree: Tree) -> None:
+    """Notion and Confluence draw a task's box with a style sheet."""
+    for box in tree.with_class(("checkbox-on", "checkbox-off")):
+        if box.matches("li > :empty") and isinstance(item := box.parent, Element):
+            _tick(item, box.has_class("checkbox-on"))
+    for tasks in tree.with_class(["inline-task-list"]):
+        for task in tasks.select(":scope > li"):
+            _tick(task, task.has_class("checked"))
+
+
+def _tick(item: Element, done: bool) -> None:
+    item.insert(0, Element("input", {"type": "checkbox"} | ({"checked": ""} if done else {})))
+
+
 def _word_list(paragraph: Element) -> Element | None:
     """A list of one item, for a paragraph that Word drew as one."""
     level = _WORD_LEVEL.search(paragraph.attr("style") or "")
@@ -54,7 +68,7 @@ def _deal_out(holder: Element, open_lists: list[tuple[int, Element]]) -> None:
         level, kind = _level(item, holder), item.attr("data-list")
         tag = holder.tag if kind is None else "ol" if kind == "ordered" else "ul"
         if kind in ("checked", "unchecked"):
-            item.insert(0, Element("input", {"type": "checkbox", kind: ""}))
+            _tick(item, kind == "checked")
         while open_lists and (
             open_lists[-1][0] > level
             or (open_lists[-1][0] == level and open_lists[-1][1].tag != tag)

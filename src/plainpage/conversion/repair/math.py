@@ -1,6 +1,8 @@
 """Find each formula's TeX, whichever tool typeset it, and leave one atom in its place."""
 
+import json
 import re
+from contextlib import suppress
 from typing import Final
 from urllib.parse import unquote
 
@@ -61,6 +63,11 @@ def read_written_formulas(tree: Tree) -> None:
         if wrapper.tag != GONE_TAG and len(drawing):
             tex = _source(wrapper) or mathml_to_tex(drawing_to_mathml(drawing))
             _replace(tree, wrapper, Formula(tex, wrapper.matches(_DISPLAYED)))
+    for element in tree.with_class(["latex-rendered"]):  # Substack keeps the TeX in JSON.
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            stated = str(json.loads(element.attr("data-attrs") or "")["persistentExpression"])
+            tex = stated.replace("\0", "").encode(errors="replace").decode()
+            _replace(tree, element, Formula(tex, True))
     for element in tree.with_class(_HOLD_SOURCE):
         if element.tag in ("span", "div", "p") and (formula := _written_formula(element)):
             _replace(tree, element, formula)

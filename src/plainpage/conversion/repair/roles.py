@@ -16,6 +16,7 @@ _TABLE_PARTS: Final = {
     "columnheader": "th",
     "rowheader": "th",
 }
+_LATEXML_TABLE_PARTS: Final = {"ltx_tabular": "table", "ltx_tr": "tr", "ltx_td": "td"}
 _CALLOUTS: Final = frozenset(
     {"admonition", "admonitionblock", "theme-admonition", "markdown-alert", "starlight-aside"}
 )
@@ -72,11 +73,13 @@ def _is_plain_list(element: Element) -> bool:
 
 
 def apply_roles(tree: Tree) -> None:
-    for element in tree.body.select("[role]"):
+    for element in tree.body.select("[role], span[data-as=p]"):
         role = element.attr("role")
         if element.tag not in ("div", "span", "p", "section"):
             continue
-        if role == "img" and not element.text.strip():
+        if role is None:
+            element.tag = "p"  # Mintlify's paragraphs.
+        elif role == "img" and not element.text.strip():
             label = element.attr("aria-label") or ""
             if len(label) <= _LONGEST_LABEL and any(map(str.isdigit, label)):  # A rating, in stars.
                 element.append(Text(f" {label} "))
@@ -100,6 +103,9 @@ def apply_roles(tree: Tree) -> None:
         if layout.tag in ("ul", "li"):
             for element in (layout, *layout.select(":scope > li")):
                 element.tag = "div"  # Javadoc lays a whole page out in lists.
+    for name, tag in _LATEXML_TABLE_PARTS.items():
+        for part in tree.with_class([name]):
+            part.tag = tag if part.tag == "span" else part.tag
     for callout in tree.with_class(_CALLOUTS):
         if callout.tag in ("div", "aside"):
             callout.tag = "blockquote"
