@@ -24,6 +24,7 @@ from plainpage.views.request import View, show
 _HOST = re.compile(
     r"(?:localhost|\[[\w:.]+\]|[^\s/\\.:]+(?:\.[^\s/\\.:]+)+\.?|[\w-]+(?=:\d))(?::\d+)?(?=[/?#]|$)"
 )
+_BLANK_OR_BOM = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"
 _EXAMPLES = """\b
 Examples:
   plainpage example.com/guide
@@ -113,7 +114,7 @@ def command(
 
 def _label_of(name: str, body: bytes) -> str | None:
     """Source code and logs mention tags, but only a page under an odd name starts with one."""
-    is_text = Path(name).suffix[1:].isalpha() and b"<" not in body.lstrip()[:8]
+    is_text = Path(name).suffix[1:].isalpha() and not body.lstrip(_BLANK_OR_BOM).startswith(b"<")
     return label_for_file(name) or ("text/plain" if is_text else None)
 
 
