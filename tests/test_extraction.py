@@ -297,3 +297,10 @@ def test_comments_that_outweigh_their_article_are_left_out(monkeypatch):
     html = f"<meta property=og:type content=article>{BODY * 2}<ol class=comment-list>{replies}</ol>"
     assert "Reply" not in convert(html).markdown
     assert "Reply 19" in convert(html, comments=True).markdown
+
+
+def test_a_hidden_consent_form_is_no_page_however_long():
+    rows = "".join(f"<p class=purpose>Partner <b>{n}</b> stores your data.</p>" for n in range(90))
+    skip = '<a class="sr-only focus:not-sr-only" href="#a">Skip</a>'
+    html = f"{skip}<p>{PROSE}</p><div style='display:none'>{rows}</div>"
+    assert convert(html, whole_page=True).markdown == PROSE

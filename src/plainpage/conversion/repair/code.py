@@ -31,8 +31,8 @@ _INSIDE_CODE: Final = (
     "[class*=twoslash-popup]"
 )
 _MAYBE_LINE_NUMBERS: Final = (
-    "span:is([style*=user-select], [aria-hidden=true], [class*=select-none], [class*=unselectable], "
-    "[class*=line-n], [class*=linen], [class*=line_n], [class*=gutter])"
+    ":is(span, b, i):is([style*=user-select], [aria-hidden=true], [class*=select-none], "
+    "[class*=unselectable], [class*=line-n], [class*=linen], [class*=line_n], [class*=gutter])"
 )
 _LONGEST_TOOLBAR: Final = 30
 # Widgets that have no <pre>, or one for each line: the widget's class and its lines.
@@ -73,11 +73,9 @@ def unwrap_widgets(tree: Tree) -> None:
     for name, lines in _WIDGET_LINES.items():
         for widget in tree.with_class([name]):
             _gather_lines(widget, lines)
-    for line in tree.with_class(["code-line"]):
-        if line.matches("div > div:not(pre *):has(> span):has(+ .code-line)") and (
-            block := line.parent
-        ):
-            _make_listing(block)
+    for block in dict.fromkeys(line.parent for line in tree.with_class(["code-line"])):
+        if isinstance(block, Element) and _is_listing(block):
+            block.tag = "pre"
     for listing in list(tree.body.iter_elements(("pre", "code", "table"))):
         if listing.tag == "table":
             _gather_numbered_rows(listing)
@@ -111,10 +109,9 @@ def _mark_changed_lines(tree: Tree) -> None:
         holder.insert(0, Text("- " if line.matches(".remove, .del") else "+ "))
 
 
-def _make_listing(block: Node) -> None:
+def _is_listing(block: Element) -> bool:
     """Rendered Markdown has the same class on its paragraphs, but no line numbers."""
-    if isinstance(block, Element) and block.select_one(_INSIDE_CODE) and not block.select_one("p"):
-        block.tag = "pre"
+    return block.matches("div:not(pre *):has(> div.code-line > [class*=line-n]):not(:has(p))")
 
 
 def _gather_numbered_rows(table: Element) -> None:

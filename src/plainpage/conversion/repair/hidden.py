@@ -26,7 +26,7 @@ _NOT_TEXT: Final = frozenset(
 )
 # On a wider screen, or in another state.
 _SHOWN_ELSEWHERE: Final = re.compile(
-    r"(?:\b(?:sm|md|lg|xl|xxl)-|:!?)(?:block|flex|grid|inline|table|contents|not-sr-only)"
+    r"(?:\b(?:sm|md|lg|xl|xxl)-|(?<!focus)(?<!focus-visible):!?)(?:block|flex|grid|inline|table|contents|not-sr-only)"
 )
 _AMOUNT: Final = re.compile(r"\D{0,4}\d[\d.,]{2,14}\D{0,4}")
 _NOT_A_DIGIT: Final = re.compile(r"\D")

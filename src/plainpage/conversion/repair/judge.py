@@ -10,6 +10,7 @@ from plainpage.conversion.repair.css import Hiding
 from plainpage.conversion.repair.tree import Tree, discard, neighbour, parent_element
 
 _ELEMENTS_IN_A_PAGE: Final = 150
+_CONSENT: Final = "[class*=consent i], [class*=cookie i], [id*=cookie i], [class*=purpose]"
 _OPENS: Final = re.compile(
     r"(?<![a-z])(?:tabs?(?![a-z])|tab-?(?:pane|content|item)|tabbed|accord|collaps|toggle|faq|"
     r"answer|spoiler|slide|carousel|swiper|expand|disclosure|(?:read|show|see)?[-_]?more|"
@@ -108,12 +109,19 @@ class Judge:
         first, last = self._around_headlines
         if element in first:
             share = 0.15 if element in last else 0.5
-        elif next(islice(element.iter_elements(), _ELEMENTS_IN_A_PAGE, None), None):
+        elif _is_page_sized(element):
             share = 0.6
         else:
             return False
         self._page_length = self._page_length or _length(body)
         return _length(element) > share * self._page_length
+
+
+def _is_page_sized(element: Element) -> bool:
+    """On a short page a consent form can be most of the text, and is still no page."""
+    if not next(islice(element.iter_elements(), _ELEMENTS_IN_A_PAGE, None), None):
+        return False
+    return element.tag == "div" and element.select_one(_CONSENT) is None
 
 
 def _invites_a_click(opener: Element) -> bool:
