@@ -401,3 +401,19 @@ def test_what_would_be_lost_or_is_no_list_is_refused(settings, tmp_path):
     ):
         with pytest.raises(plainpage.InvalidOption, match=cause):
             plainpage.batch(inputs, output, settings=settings, **options)
+
+
+def test_a_refresh_keeps_a_page_from_a_soft_404_or_a_login_and_names_one_that_moved(
+    site, settings, tmp_path
+):
+    start = site.serve("/d/", html_page(PROSE + "".join(f' <a href="{n}">{n}</a>' for n in "abc")))
+    for name in "abc":
+        site.serve(f"/d/{name}", html_page(title=name))
+    plainpage.crawl(start, tmp_path, settings=settings)
+    site.serve("/d/a", html_page("Try the search.", "Page not found"))
+    site.serve("/d/b", redirect(site.serve("/login", html_page("Who are you?", "Log in"))))
+    site.serve("/d/c", redirect("/d/"))
+    summary = plainpage.crawl(start, tmp_path, settings=settings)
+    outcomes = {name[-1]: outcome for outcome, name, _ in summary.named}
+    assert outcomes == {"a": "failed", "b": "failed", "c": "gone"}
+    assert [PROSE in path.read_text() for path in sorted(tmp_path.glob("d/?.md"))] == [True, True]

@@ -306,3 +306,11 @@ def test_a_raw_file_is_fenced_if_it_is_code(site, read, monkeypatch):
     assert code.provenance.sha256 == hashlib.sha256(code.markdown.encode()).hexdigest()
     assert outcomes(code) == {"url_rule": "a view was read as its raw file"}
     assert read(site.origin + "/blob/b.md").title == "Siting the mast"
+
+
+@pytest.mark.parametrize("status", [404, 500])
+def test_a_site_that_fails_only_when_asked_for_markdown(site, local, status):
+    url = site.serve(
+        "/", negotiating(Reply(status=status, headers={"Vary": "Accept"}), html_page())
+    )
+    assert plainpage.read(url, settings=local).markdown == PROSE

@@ -80,3 +80,13 @@ def test_mdx_components_give_their_titles_and_unindented_content():
         convert(source).markdown
         == "**Python**\n\nRun this:\n\n```py\nimport x from 'y'\n  <Tab>\n```\n\nAfter"
     )
+
+
+def test_components_on_one_line_keep_their_names_and_links():
+    source = (
+        '<ParamField path="limit" type="int" required>Most rows</ParamField>\n\n'
+        '<Card title="Install" href="/i" />\n'
+    )
+    assert plainpage.convert(source, "https://example.com/", "text/markdown").markdown == (
+        "**limit**, int, required\n\nMost rows\n\n[**Install**](https://example.com/i)"
+    )

@@ -35,6 +35,7 @@ from plainpage.urls import host_in, parse_url
 _ROUND = 2000
 _MOST_REMEMBERED = 10_000
 _LONGEST_CRAWL_DELAY = 60
+_KEPT = "The earlier page is kept."
 _TARGETS = re.compile(r"\]\([^ )]*\)|^\[\d+\]: .*", re.M)
 
 
@@ -116,6 +117,8 @@ def record(job: Job, task: Task, outcome: Fetched | PageError, content: str | No
         job.settle(task, "gone" if is_gone else "failed", outcome, forget=is_gone)
     elif outcome.page is None:
         job.settle(task, "unchanged")
+    elif task.digest and any(warning.code == "soft_404" for warning in outcome.page.warnings):
+        job.settle(task, "failed", FetchFailed(f"It now reads like a missing page. {_KEPT}", 200))
     else:
         job.store(task, outcome.page, outcome.revalidation, content)
 
@@ -200,13 +203,14 @@ class Crawl(Batch):
             # Relative links differ between two addresses of one page, so targets do not count.
             words = f"{page.title} {_TARGETS.sub('', page.markdown)}"
             content = hashlib.sha256(words.encode()).hexdigest()
-            if not inside or job.has_copy(content, task.input):
+            if not inside and before:  # To a login, perhaps.
                 job.settle(
-                    task,
-                    "duplicate" if inside else "outside",
-                    forget=True,
-                    copy_of=content if inside else None,
+                    task, "failed", FetchFailed(f"It now leads out of the crawl. {_KEPT}", 302)
                 )
+            elif not inside:
+                job.settle(task, "outside")
+            elif job.has_copy(content, task.input):
+                job.settle(task, "gone" if before else "duplicate", forget=True, copy_of=content)
             else:
                 extras = {n: v for n, v in page.extras.items() if n != "urls" or self._wants_urls}
                 record(job, task, outcome._replace(page=replace(page, extras=extras)), content)

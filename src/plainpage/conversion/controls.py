@@ -18,6 +18,7 @@ _OWN_LINE: Final = re.compile(
     r"(?:^|\s)(?:d-)?(?:block|flex|grid|inline-flex|badge|chip|pill)(?:\s|$)"
 )
 _IN_CELLS: Final = re.compile(r"(?:^|[\s:])(?:d-|inline-)?(?:flex|grid)(?:[\s;]|$)")
+_GAP: Final = re.compile(r"(?:margin|padding)-right:\s*\.?[1-9]")
 _CONTROL_WORDS: Final = re.compile(
     r"\W*(?:copy|copied|share|close|menu|more|edit|reply|save|print|(?:show|read|see|view) "
     r"(?:more|less|all))\b[\w ]{0,14}\W*$",
@@ -91,6 +92,10 @@ def stands_apart(before: str, element: Element, named: bool) -> bool:
         return True
     if named and left.isdigit() and len(first) == 2 and first.isdigit():
         return True  # Shops raise the cents, and leave out the point.
+    if named and element.tag == "code" and left.isalnum() and (right.isalnum() or right == "-"):
+        return (
+            isinstance(element.previous_sibling, Element) and element.previous_sibling.tag == "code"
+        )
     if (named and right in "$€£¥") or element.tag in STANDALONE:
         return left.isalnum()
     if not (right.isalnum() and (left.isalnum() or left in ".,:")):
@@ -102,4 +107,6 @@ def stands_apart(before: str, element: Element, named: bool) -> bool:
     if len(before) == 1 and left.isalpha():
         return False
     around = f"{parent.attr('class')} {parent.attr('style')}" if isinstance(parent, Element) else ""
+    if isinstance(previous, Element) and _GAP.search(previous.attr("style") or ""):
+        return True
     return bool(_OWN_LINE.search(element.attr("class") or "") or _IN_CELLS.search(around))

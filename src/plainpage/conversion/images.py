@@ -44,7 +44,9 @@ def read_image(element: Element) -> Image | Formula | str | None:
             return alt or None
         if formula := formula_in_image(alt, source, names):
             return formula
-    address = _lazy_source(element) or _real(source) or _from_source_sets(element)
+    # Beside a lazy set, `src` is only what shows until that has loaded.
+    waiting = _from_source_sets(element) if element.attr("data-srcset") else None
+    address = _lazy_source(element) or waiting or _real(source) or _from_source_sets(element)
     if address == source and element.attr("width") in _TRACKER_SIZES:
         return None
     return Image(address, alt) if address or alt else None

@@ -78,7 +78,10 @@ class Ladder:
             return await self._from_html(await self._visit.get_html(url))
         response = await self._visit.get(url, PREFER_MARKDOWN)
         labelled = is_markdown(response.header("Content-Type"))
-        if response.status == 406 or (labelled and response.status >= 400):
+        # A site that sends such requests to a route of their own may lack that route for a page.
+        varies = "accept" in (response.header("Vary") or "").lower().replace(",", " ").split()
+        is_refused = response.status == 406 or (varies and response.status in (404, 500))
+        if is_refused or (labelled and response.status >= 400):
             self._note("negotiated", f"the site answered with status {response.status}")
             return await self._from_html(await self._visit.get_html(url))
         kind = _kind(successful(response))

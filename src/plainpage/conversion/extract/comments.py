@@ -11,29 +11,33 @@ _COMMENTS: Final = re.compile(
 _COMMENT_LIST: Final = re.compile(r"<ol comment-?list ")
 _SHORTEST_ARTICLE: Final = 500
 _NOT_A_COMMENT: Final = re.compile(r"<form|respond|reply|action|toolbar|avatar", re.I)
+_POST: Final = re.compile("comment|post|message|reply", re.I)
+_AUTHOR: Final = re.compile("author|user|poster|avatar", re.I)
 _LONGEST_TITLE: Final = 150
 
 
 def keep_replies(page: Scored) -> None:
-    """Where the content is itself the first of a row of comments, the page is a thread."""
+    """Where the content is itself the first of a row of posts, the page is a thread."""
     boxes, keep = page.layout.boxes, page.keep
     kept = [index for index, is_kept in enumerate(keep) if is_kept]
     if not kept:
         return
-    post = page.leaves[max(kept, key=page.sizes.__getitem__)]
+    longest = max(kept, key=page.sizes.__getitem__)
+    post = page.leaves[longest]
     for _ in range(4):
         parent, name = boxes.parents[post], _kind_of_box(boxes.names[post])
-        if "omment" in name and parent != post:
+        if _POST.search(name) and parent != post:
             row = [
                 box
                 for box in range(post + 1, parent)
                 if boxes.parents[box] == parent and _kind_of_box(boxes.names[box]) == name
             ]
             above = sum([page.sizes[index] for index in kept if index < boxes.starts[post]])
-            if row and above < _LONGEST_TITLE:
+            if row and above < _LONGEST_TITLE and _is_signed(page, row[0]):
                 for box in row:
                     for index in range(boxes.starts[box], boxes.ends[box]):
-                        keep[index] = keep[index] or _is_writing(boxes.names[page.leaves[index]])
+                        alike = page.templates[index] == page.templates[longest]
+                        keep[index] |= alike or _is_writing(boxes.names[page.leaves[index]])
                 return
         post = parent
 
@@ -41,6 +45,12 @@ def keep_replies(page: Scored) -> None:
 def _kind_of_box(names: str) -> str:
     """The tag and first class of its outermost element."""
     return " ".join(names.rpartition("<")[2].split(" ")[:2])
+
+
+def _is_signed(page: Scored, post: int) -> bool:
+    """A post opens with its author. A teaser for another article opens with its title."""
+    boxes = page.layout.boxes
+    return _AUTHOR.search(boxes.names[page.leaves[boxes.starts[post]]]) is not None
 
 
 def _is_writing(names: str) -> bool:

@@ -11,6 +11,7 @@ def repair(tree: Tree) -> None:
     reveal.show_streamed_and_shadow_content(tree)
     math.read_typeset_formulas(tree)
     roles.name_icons_in_cells(tree)
+    roles.name_crosses_in_lists(tree)
     tree.body.remove("script, style, svg, template")
     tree.index()
     # Formulas, tabs and notes hide parts of themselves, so they are read before hidden text goes.

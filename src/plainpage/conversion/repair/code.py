@@ -46,6 +46,7 @@ _WIDGET_LINES: Final = {
     "urvanov-syntax-highlighter-pre": ".crayon-line",
     "enlighter": ":scope > div",
     "js-file-line-container": ".blob-code",
+    "diff-table": ".blob-code-inner",
     "react-code-lines": ".react-file-line",
     "fragment": ":scope > div.line",
     "ql-code-block-container": ".ql-code-block",
@@ -143,7 +144,9 @@ def _gather_lines(widget: Element, selector: str) -> None:
     elif lines := widget.select(selector):
         if widget.has_class("view-lines"):  # Monaco reuses its rows, and places them by style.
             lines.sort(key=_top)
-        widget.text = "\n".join(line.text.strip("\n") for line in lines)
+        widget.text = "\n".join(
+            (line.attr("data-code-marker") or "") + line.text.strip("\n") for line in lines
+        )
         widget.tag = "pre"
 
 
@@ -180,6 +183,12 @@ def code_text(pre: Element) -> str:
     for number in pre.select(_MAYBE_LINE_NUMBERS):
         if number.text.strip().isdigit():
             number.extract()
+    for changed in pre.select("sup, del:has(+ ins)"):
+        # Else 10<sup>5</sup> would read as 105. A removal is marked as wdiff does it.
+        if changed.tag == "del":
+            changed.text = f"[-{changed.text}-]"
+        elif changed.text.lstrip("-").isalnum():
+            changed.text = f"^{changed.text}"
     # Beside a <code> child, other blocks are labels and toolbars.
     listings = pre.select("code") if pre.select_one(":scope > div") else []
     has_toolbar = len(listings) == 1 and (

@@ -20,7 +20,7 @@ _SIGNS: Final = {
     "super": ["-align"],
     "sub": ["-align"],
     "line-through": ["ation", "-line"],
-    "0": ["opacity", "-size", "font", "height", "width"],
+    "0": ["opacity", "-size", "font", "height", "width", "scale"],
     ".0": ["opacity", "-size"],
     "1px": ["-size", "height"],
     "transparent": ["color"],
@@ -62,6 +62,7 @@ _CLIPPED: Final = re.compile(
     r"rect\((?:\s*[01](?:px)?\s*,?){4}\)|inset\((?:50|100)%\)|circle\(0[a-z%]*[ )]"
 )
 _MOVED_AWAY: Final = re.compile(r"translate[xy]?\(-\d{4}|scale\(0\)")
+_NO_VALUE: Final = ("inherit", "initial", "unset")
 _CLEAR_FILTERS: Final = ("opacity(0)", "opacity(0%)")
 _SPELLINGS: Final = {
     spelling: name
@@ -81,6 +82,7 @@ _SHOWING: Final = {
     "display": re.compile(r"display\s*:\s*(?!none)\w"),
     "visibility": re.compile(r"visibility\s*:\s*visible"),
     "opacity": re.compile(r"opacity\s*:\s*(?:1|0?\.[1-9])|animation"),
+    "text": re.compile(r"background-clip\s*:\s*text"),
     "size": re.compile(r"height\s*:\s*(?!0|1px)\w"),
 }
 
@@ -122,7 +124,8 @@ def hiding_in(style: str) -> Hiding | None:
         return "opacity"
     if _has_no_room(css) and not animated:
         return "size"
-    if _is_off_screen(css) or (_MOVED_AWAY.match(css.get("transform", "")) and not animated):
+    is_moved = _MOVED_AWAY.match(css.get("transform", "")) or css.get("scale") == "0"
+    if _is_off_screen(css) or (is_moved and not animated):
         return "position"
     font_size = css.get("font-size") or css.get("font", "").partition("/")[0].partition(" ")[0]
     if _pixels(font_size, 16) <= (0 if font_size.endswith("%") else 1):
@@ -131,13 +134,21 @@ def hiding_in(style: str) -> Hiding | None:
         return "text"
     ground = css.get("background-color") or css.get("background")
     if ground and "color" in css and _colour(css["color"]) == _colour(ground):
-        return None if css["color"] in ("inherit", "initial", "unset") else "text"
+        return None if css["color"] in _NO_VALUE else "text"
     if css.get("vertical-align") in ("super", "sub"):
         return "sup" if css["vertical-align"] == "super" else "sub"
     if "line-through" in css.get("text-decoration", "") + css.get("text-decoration-line", ""):
         return "s"
     painted = any(name.startswith(("background", "-webkit-", "text-shadow")) for name in css)
     return "text" if _NO_COLOUR.match(css.get("color", "")) and not painted else None
+
+
+def blends_in(style: str, around: str) -> bool:
+    """Whether text takes the colour of its parent's background, and sets none of its own."""
+    own, outer = declarations(style), declarations(around)
+    ground = outer.get("background-color") or outer.get("background")
+    is_same = ground and "color" in own and _colour(own["color"]) == _colour(ground)
+    return bool(is_same) and "background" not in style and ground not in _NO_VALUE
 
 
 def _colour(value: str) -> str:

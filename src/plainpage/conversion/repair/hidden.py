@@ -5,10 +5,10 @@ from typing import Final
 
 from turbohtml import Element
 
-from plainpage.conversion.repair.css import Hiding, StyleSheet, declarations, hiding_in
+from plainpage.conversion.repair.css import Hiding, StyleSheet, blends_in, declarations, hiding_in
 from plainpage.conversion.repair.judge import Judge, classes_of
 from plainpage.conversion.repair.looks import apply_look, keep_line_breaks
-from plainpage.conversion.repair.tree import ATOM_TAG, Tree, discard, neighbour
+from plainpage.conversion.repair.tree import ATOM_TAG, Tree, discard, neighbour, parent_element
 
 # Rules that match by tag, or match widely, each cost a pass over the tree.
 MAX_SEARCHED_RULES: Final = 200
@@ -68,8 +68,16 @@ def _apply_style_attributes(tree: Tree, judge: Judge) -> None:
             judge.hide(element, "display")
         elif hiding := hidings[style]:
             judge.hide(element, hiding)
+        elif "color" in style and _is_on_its_own_colour(element, style):
+            judge.hide(element, "text")
         elif style:
             apply_look(element, style)
+
+
+def _is_on_its_own_colour(element: Element, style: str) -> bool:
+    parent = parent_element(element)
+    around = (parent.attr("style") if parent else None) or ""
+    return "background" in around and not classes_of(element) and blends_in(style, around)
 
 
 def _is_closed(element: Element) -> bool:
@@ -124,9 +132,9 @@ def _drawn_twin(spoken: Element) -> Element | None:
 
 
 def _is_needed(element: Element) -> bool:
-    """Text for screen readers stays if it is a fraction's bar, or all that a cell says by its tick."""
+    """Text for screen readers stays if it is a fraction's bar, a table's header, or all of a cell."""
     text = element.text.strip()
-    if text in ("/", "+"):
+    if text in ("/", "+") or element.tag in ("thead", "tr", "th"):
         return True
     cell = element.closest("td, th, [role=cell]") if len(text) <= 20 else None
     return cell is not None and cell.text.strip() == text

@@ -11,6 +11,9 @@ from plainpage.conversion.repair.tree import Tree, discard, neighbour, parent_el
 
 _ELEMENTS_IN_A_PAGE: Final = 150
 _CONSENT: Final = "[class*=consent i], [class*=cookie i], [id*=cookie i], [class*=purpose]"
+_VISIBLE_AGAIN: Final = (
+    ":scope > :is([style*='visibility:visible'], [style*='visibility: visible'])"
+)
 _OPENS: Final = re.compile(
     r"(?<![a-z])(?:tabs?(?![a-z])|tab-?(?:pane|content|item)|tabbed|accord|collaps|toggle|faq|"
     r"answer|spoiler|slide|carousel|swiper|expand|disclosure|(?:read|show|see)?[-_]?more|"
@@ -42,10 +45,15 @@ class Judge:
         elif hiding in ("s", "sup", "sub"):
             if element.tag == "span":
                 element.tag = hiding
+            elif hiding == "s" and element.tag in ("li", "p", "td", "div", "a", "b", "strong"):
+                element.wrap_children(Element("s"))
         elif self._will_be_seen(element, hiding):
             return
         elif element.tag in ("td", "th") and hiding != "display":
             element.clear()  # It still takes its column.
+        elif hiding == "visibility" and (shown := element.select(_VISIBLE_AGAIN)):
+            element.clear()
+            element.extend(shown)
         else:
             discard(element)
 
@@ -126,10 +134,10 @@ def _is_page_sized(element: Element) -> bool:
 
 def _invites_a_click(opener: Element) -> bool:
     """A question or a "Show details" that stands right before what is hidden."""
-    if opener.tag not in ("button", "div") or len(opener) > 4:
+    if opener.tag not in ("button", "a", "div", "dt") or len(opener) > 4:
         return False
     label = "".join(islice(opener.stripped_strings, 3))
-    if opener.tag == "button" and _SHOW.match(label):
+    if _SHOW.match(label) and opener.matches("button, [onclick]"):
         return True
     return label.endswith("?") and label == opener.text.strip()
 

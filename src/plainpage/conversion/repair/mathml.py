@@ -49,6 +49,12 @@ _FONTS: Final = {
     "script": "mathcal",
     "fraktur": "mathfrak",
 }
+_ENCLOSURES: Final = {
+    "top": "overline",
+    "bottom": "underline",
+    "radical": "sqrt",
+    **dict.fromkeys(("updiagonalstrike", "downdiagonalstrike", "horizontalstrike"), "cancel"),
+}
 _TAKE_LIMITS: Final = ("\\sum", "\\prod", "\\int", "\\lim", "\\max", "\\min", "\\sup", "\\inf")
 _GLYPH: Final = re.compile(r"mjx-c([0-9A-F]{2,5})\b")
 _SPACE_BEFORE_SIGN: Final = re.compile(r"(?<!\\) +(?![a-zA-Z])")
@@ -142,6 +148,9 @@ def _tex(element: Element, depth: int) -> str:
             opening, closing = element.attr("open", "("), element.attr("close", ")")
             inside = ((element.attr("separators", ",") or "")[:1]).join(parts)
             return f"{(opening or '').translate(_SYMBOLS)}{inside}{(closing or '').translate(_SYMBOLS)}"
+        case "menclose", _:
+            command = _ENCLOSURES.get((element.attr("notation") or "").partition(" ")[0], "boxed")
+            return f"\\{command}{{{''.join(parts)}}}"
         case "mtable", _:
             return "\\begin{matrix}" + "".join(parts).removesuffix("\\\\") + "\\end{matrix}"
         case "mtr" | "mlabeledtr", _:

@@ -28,6 +28,9 @@ _CALLOUT_TITLES: Final = frozenset(
 
 _LONGEST_LABEL: Final = 30
 _ICONS: Final = "svg, i, input[type=checkbox], [role=img], [class*=icon]"
+_CROSSES_IN_LISTS: Final = (
+    "li > :is(svg, i):first-child:is([class*=x], [class*=times], [class*=cross])"
+)
 _TICK: Final = re.compile(r"(?<![a-z])(?:check|tick|yes)(?:mark)?(?![a-z])")
 _CROSS: Final = re.compile(r"(?<![a-z])(?:times|cross|xmark|close|x)(?![a-z])(?!-\d)")
 
@@ -47,6 +50,14 @@ def name_icons_in_cells(tree: Tree) -> None:
             )
             if 0 < len(label) <= _LONGEST_LABEL:
                 icon.replace_with(Text(label))
+
+
+def name_crosses_in_lists(tree: Tree) -> None:
+    """Without its cross, a feature that a plan lacks reads as one that it has."""
+    for icon in tree.body.select(_CROSSES_IN_LISTS):
+        item = parent_element(icon)
+        if _sign(icon) == "✗" and item is not None and item.text.strip():
+            icon.replace_with(Text("✗ "))
 
 
 def _sign(icon: Element) -> str:
@@ -75,7 +86,9 @@ def _is_plain_list(element: Element) -> bool:
 def apply_roles(tree: Tree) -> None:
     for element in tree.body.select("[role], span[data-as=p]"):
         role = element.attr("role")
-        if element.tag not in ("div", "span", "p", "section"):
+        if element.tag == "a" and role in _TABLE_PARTS and element.closest("table"):
+            element.wrap(Element(_TABLE_PARTS[role]))
+        if element.tag not in ("div", "span", "p", "section") and "-" not in element.tag:
             continue
         if role is None:
             element.tag = "p"  # Mintlify's paragraphs.

@@ -3,13 +3,15 @@
 import re
 from typing import Final
 
-from plainpage.escaping import escape_text
+from plainpage.escaping import escape_text, link_target
 
 _FENCE: Final = re.compile(r"\s*(`{3,}|~{3,})(.*)")
 _STATEMENT: Final = re.compile(
     r"import\s.*['\"];?\s*$|import\s*\{[^}]*$|export\s+(?:const|default|function)\s.*[=({;].*"
 )
 _TAG: Final = re.compile(r"\s*<(/?)[A-Z][\w.]*(\s[^<>]*)?>\s*")
+_ON_ONE_LINE: Final = re.compile(r"(\s*+)(<([A-Z][\w.]*+)(?:\s[^<>]*+)?>)([^<>]+)(</\3>)\s*")
+_TELLING: Final = re.compile(r'\b(href|type)="([^"]+)"')
 _LABEL: Final = re.compile(r"\b(?:title|label|name|path|caption)=(?:\"([^\"]+)\"|'([^']+)')")
 _COMMENT: Final = re.compile(r"\s*\{/\*.*\*/\}\s*")
 _SIGNS: Final = re.compile(
@@ -22,6 +24,18 @@ def is_mdx(markdown: str) -> bool:
     return bool(_SIGNS.search(markdown) and _SIGNS.search(_FENCED.sub("", markdown)))
 
 
+def _caption(label: str, attributes: str) -> str:
+    text = f"**{escape_text(label.strip())}**"
+    values = dict(_TELLING.findall(attributes))
+    text = f"[{text}]({link_target(values['href'])})" if "href" in values else text
+    # Beside a field's name, `type` is its type. Beside a title it is only a colour.
+    is_field = "type" in values and "title=" not in attributes
+    facts = [escape_text(values["type"])] if is_field else []
+    return ", ".join(
+        [text, *facts, *["required"] * bool(re.search(r"\srequired\b(?!=)", attributes))]
+    )
+
+
 def flatten_mdx(markdown: str) -> str:
     if not is_mdx(markdown):
         return markdown
@@ -29,7 +43,12 @@ def flatten_mdx(markdown: str) -> str:
     # For each open component: its tag's indentation, and its content's once that is known.
     margins: list[tuple[int, int | None]] = []
     fence, in_statement = "", False
-    for line in markdown.split("\n"):
+    waiting = markdown.split("\n")[::-1]
+    while waiting:
+        line = waiting.pop()
+        if not fence and (whole := _ON_ONE_LINE.fullmatch(line)):
+            waiting += [whole[1] + whole[part] for part in (5, 4, 2)]
+            continue
         indentation = len(line) - len(line.lstrip())
         tag = None if fence else _TAG.fullmatch(line)
         if tag and tag[1]:
@@ -51,7 +70,7 @@ def flatten_mdx(markdown: str) -> str:
             margin = line[: len(line) - len(line.lstrip())]
             lines += [""] if lines and lines[-1] else []
             if label:
-                lines += [f"{margin}**{escape_text((label[1] or label[2]).strip())}**", ""]
+                lines += [margin + _caption(label[1] or label[2], tag[2]), ""]
             if not (tag[2] or "").endswith("/"):
                 margins.append((indentation, None))
             continue
