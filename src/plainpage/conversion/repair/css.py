@@ -132,9 +132,8 @@ def hiding_in(style: str) -> Hiding | None:
         return "text"
     if _pixels(css.get("text-indent"), 0) <= -999:
         return "text"
-    ground = css.get("background-color") or css.get("background")
-    if ground and "color" in css and _colour(css["color"]) == _colour(ground):
-        return None if css["color"] in _NO_VALUE else "text"
+    if blends_in(css, background_in(css)):
+        return "text"
     if css.get("vertical-align") in ("super", "sub"):
         return "sup" if css["vertical-align"] == "super" else "sub"
     if "line-through" in css.get("text-decoration", "") + css.get("text-decoration-line", ""):
@@ -143,12 +142,13 @@ def hiding_in(style: str) -> Hiding | None:
     return "text" if _NO_COLOUR.match(css.get("color", "")) and not painted else None
 
 
-def blends_in(style: str, around: str) -> bool:
-    """Whether text takes the colour of its parent's background, and sets none of its own."""
-    own, outer = declarations(style), declarations(around)
-    ground = outer.get("background-color") or outer.get("background")
-    is_same = ground and "color" in own and _colour(own["color"]) == _colour(ground)
-    return bool(is_same) and "background" not in style and ground not in _NO_VALUE
+def background_in(css: dict[str, str]) -> str | None:
+    ground = css.get("background-color") or css.get("background")
+    return _colour(ground) if ground and ground not in _NO_VALUE else None
+
+
+def blends_in(css: dict[str, str], ground: str | None) -> bool:
+    return ground is not None and _colour(css.get("color", "")) == ground
 
 
 def _colour(value: str) -> str:

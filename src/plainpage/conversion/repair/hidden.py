@@ -3,9 +3,16 @@
 import re
 from typing import Final
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
-from plainpage.conversion.repair.css import Hiding, StyleSheet, blends_in, declarations, hiding_in
+from plainpage.conversion.repair.css import (
+    Hiding,
+    StyleSheet,
+    background_in,
+    blends_in,
+    declarations,
+    hiding_in,
+)
 from plainpage.conversion.repair.judge import Judge, classes_of
 from plainpage.conversion.repair.looks import apply_look, keep_line_breaks
 from plainpage.conversion.repair.tree import ATOM_TAG, Tree, discard, neighbour, parent_element
@@ -60,6 +67,7 @@ def remove_hidden(tree: Tree) -> None:
 
 def _apply_style_attributes(tree: Tree, judge: Judge) -> None:
     hidings: dict[str, Hiding | None] = {}
+    grounds: dict[Node | None, str | None] = {}
     for element in tree.body.select("[hidden], [style], [popover], dialog"):
         style = element.attr("style") or ""
         if style not in hidings:
@@ -68,16 +76,24 @@ def _apply_style_attributes(tree: Tree, judge: Judge) -> None:
             judge.hide(element, "display")
         elif hiding := hidings[style]:
             judge.hide(element, hiding)
-        elif "color" in style and _is_on_its_own_colour(element, style):
+        elif "color" in style and _is_on_its_own_colour(element, style, grounds):
             judge.hide(element, "text")
         elif style:
             apply_look(element, style)
 
 
-def _is_on_its_own_colour(element: Element, style: str) -> bool:
+def _is_on_its_own_colour(
+    element: Element, style: str, grounds: dict[Node | None, str | None]
+) -> bool:
+    """`grounds` remembers each parent's background."""
     parent = parent_element(element)
-    around = (parent.attr("style") if parent else None) or ""
-    return "background" in around and not classes_of(element) and blends_in(style, around)
+    if parent not in grounds:
+        around = (parent.attr("style") if parent else None) or ""
+        grounds[parent] = background_in(declarations(around)) if "background" in around else None
+    ground = grounds[parent]
+    if ground is None or classes_of(element) or "background" in style:
+        return False
+    return blends_in(declarations(style), ground)
 
 
 def _is_closed(element: Element) -> bool:
