@@ -392,12 +392,12 @@ def test_a_folder_of_output_tells_of_warnings(settings, tmp_path):
     assert 'warnings: "undecodable_text"' in (tmp_path / "out/a.md").read_text()
 
 
-def test_what_would_be_lost_or_is_no_list_is_refused(settings, tmp_path):
+def test_what_would_be_lost_or_is_no_list_is_refused(site, settings, tmp_path):
     (tmp_path / "list.xlsx").write_bytes(b"PK\x03\x04\0\0")
     for inputs, output, options, cause in (
         (tmp_path / "list.xlsx", tmp_path / "out", {}, "not text"),
-        (["https://example.com"], "-", {}, "Name a folder"),
-        (["https://example.com"], tmp_path / "out", {"fields": {"a": "h1"}}, "jsonl"),
+        ([site.origin], "-", {}, "Name a folder"),
+        ([site.origin], tmp_path / "out", {"fields": {"a": "h1"}}, "jsonl"),
     ):
         with pytest.raises(plainpage.InvalidOption, match=cause):
             plainpage.batch(inputs, output, settings=settings, **options)

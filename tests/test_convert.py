@@ -211,3 +211,27 @@ def test_a_class_beside_a_space_that_html_does_not_count_is_harmless(name):
         plainpage.convert(f'<div class="{name}\xa0x">Rain at noon.</div>').markdown
         == "Rain at noon."
     )
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<sp\x01an class="ltx_td">Rain at noon.</sp\x01an>',
+        '<ul =x><li aria-level="1">Rain at noon.</li></ul>',
+    ],
+)
+def test_names_that_only_a_parser_would_accept_are_harmless(html):
+    assert plainpage.convert(html).markdown.endswith("Rain at noon.")
+
+
+@pytest.mark.parametrize("hiding", ["hidden", 'style="display:none"', 'class="off"'])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_flat_list_neither_hides_nor_shows_its_neighbour(hiding, order):
+    lists = [f'<ul {hiding}><li aria-level="1">Unseen</ul>', '<ul><li aria-level="1">Seen</ul>']
+    html = "<style>.off{display:none}</style><p>Pack these:</p>" + "".join(lists[::order])
+    assert plainpage.convert(html).markdown == "Pack these:\n\n- Seen"
+
+
+def test_a_hidden_item_leaves_a_flat_list_its_depths():
+    items = '<li aria-level="1">Tools<li aria-level="1" hidden>Unseen<li aria-level="2">Level'
+    assert plainpage.convert(f"<ul>{items}</ul>").markdown == "- Tools\n  - Level"

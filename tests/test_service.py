@@ -343,7 +343,7 @@ def test_the_example_file_names_every_variable():
         assert [name for name in settings.variables().values() if f"# {name}=" not in example] == []
 
 
-def test_near_misses_are_told_their_cure(service):
-    assert "whole" in service.read("https://example.com", wholepage="1").json()["message"]
+def test_near_misses_are_told_their_cure(service, site):
+    assert "whole" in service.read(site.origin, wholepage="1").json()["message"]
     form = service.http.post("/v1/convert", files={"file": html_page()})
     assert "--data-binary" in form.json()["message"]

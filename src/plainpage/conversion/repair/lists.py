@@ -5,12 +5,13 @@ from typing import Final
 
 from turbohtml import Element
 
-from plainpage.conversion.repair.tree import Tree, child_elements, discard, neighbour
+from plainpage.conversion.repair.tree import GONE_TAG, Tree, child_elements, discard, neighbour
 
 _FLAT_ITEMS: Final = "li:is([data-list], [aria-level], [class*=ql-indent-], [class*=li-bullet-])"
 _LEVEL_IN_CLASS: Final = re.compile(r"(?:ql-indent-|lst-kix_\w+-)([0-9])\b")
 _WORD_LEVEL: Final = re.compile(r"mso-list:\s*l\d+ level([1-9])")
 _WORD_MARKER: Final = "[style*='mso-list:Ignore' i], [style*='mso-list: Ignore' i]"
+_COUNTING: Final = ("start", "reversed", "type", "style")
 _COUNTED: Final = re.compile(r"(\d{1,8})[.)]")
 _LETTERED: Final = re.compile(r"\(?(?:\w{1,5}[.)]|\d[\d.]+)")
 
@@ -60,7 +61,7 @@ def _word_list(paragraph: Element) -> Element | None:
 
 def _deal_out(holder: Element, open_lists: list[tuple[int, Element]]) -> None:
     """Move each item to the list for its depth, which an earlier holder may have opened."""
-    items = child_elements(holder)
+    items = [item for item in child_elements(holder) if item.tag != GONE_TAG]
     if any(item.tag != "li" for item in items):
         open_lists.clear()
         return
@@ -75,13 +76,17 @@ def _deal_out(holder: Element, open_lists: list[tuple[int, Element]]) -> None:
         ):
             open_lists.pop()
         if not open_lists or open_lists[-1][0] < level:
-            own = Element(tag, holder.attrs.copy() if item is items[0] else None)
+            own = Element(tag, _counting(holder) if item is items[0] else None)
             if open_lists:
                 open_lists[-1][1].append(own)  # The writer gives it to the item before it.
             else:
                 holder.insert_before(own)
             open_lists.append((level, own))
         open_lists[-1][1].append(item)
+
+
+def _counting(holder: Element) -> dict[str, str]:
+    return {name: value for name in _COUNTING if (value := holder.attr(name)) is not None}
 
 
 def _level(item: Element, holder: Element) -> int:

@@ -118,7 +118,8 @@ def apply_roles(tree: Tree) -> None:
                 element.tag = "div"  # Javadoc lays a whole page out in lists.
     for name, tag in _LATEXML_TABLE_PARTS.items():
         for part in tree.with_class([name]):
-            part.tag = tag if part.tag == "span" else part.tag
+            if part.tag == "span":
+                part.tag = tag
     for callout in tree.with_class(_CALLOUTS):
         if callout.tag in ("div", "aside"):
             callout.tag = "blockquote"
