@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from email.mime.multipart import MIMEMultipart
 from email.mime.text import MIMEText
@@ -299,3 +300,25 @@ def test_a_page_saved_as_mhtml():
 def test_xhtml_may_close_its_script_and_title_at_once():
     xhtml = f'<html><head><title/><script src="a.js"/></head><body><p>{PROSE}</p></body></html>'
     assert convert(xhtml, URL, "application/xhtml+xml").markdown == PROSE
+
+
+def test_a_formula_that_was_never_worked_out_is_shown():
+    book = openpyxl.Workbook()
+    for row in (["Site", "Rain"], ["Pier", 12.5], ["Dry", '=IF(B2<1,"yes","no")']):
+        book.active.append(row)
+    assert rows_of(convert(saved(book))) == rows_of(
+        convert('Site,Rain\nPier,12.5\nDry,"=IF(B2<1,""yes"",""no"")"', None, "text/csv")
+    )
+
+
+@pytest.mark.parametrize(("value", "cell"), [("wet", "| wet |"), ("", "|  |")])
+def test_a_formula_that_was_worked_out_gives_its_value(value, cell):
+    book = openpyxl.Workbook()
+    for row in (["Site", "Ground", "Rain"], ["Pier", "=X1", 12.5]):
+        book.active.append(row)
+    source = zipfile.ZipFile(io.BytesIO(saved(book)))
+    stored = f'<c r="B2" t="str"><f>X1</f><v>{value}</v></c>'.encode()
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as target:
+        for name in source.namelist():
+            target.writestr(name, re.sub(rb'<c r="B2".*?</c>', stored, source.read(name)))
+    assert convert(file.getvalue()).markdown.endswith(f"| Pier {cell} 12.5 |")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
 import plainpage
 from plainpage import Settings, convert
@@ -53,6 +54,20 @@ def test_the_longest_page_that_is_scored_loses_nothing_and_nor_does_the_next(blo
     html = "".join(f"<p>Reading {n} was taken at the usual hour.</p>" for n in range(blocks))
     assert convert(html).markdown.count("Reading") == blocks
     assert plainpage.explain(html).count("Reading") == blocks
+
+
+def test_the_pages_of_a_pdf():
+    def pdf(pages):
+        canvas = Canvas(None)
+        for number in range(1, pages + 1):
+            if number == pages:
+                canvas.drawString(72, 400, "The last reading.")
+            canvas.showPage()
+        return canvas.getpdfdata()
+
+    assert convert(pdf(5000)).markdown.endswith("The last reading.")
+    with pytest.raises(plainpage.TooLarge, match="5,000 pages"):
+        convert(pdf(5001))
 
 
 def test_the_length_of_a_url():

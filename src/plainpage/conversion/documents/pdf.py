@@ -26,6 +26,10 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def read_pdf(document: Document, options: Options) -> Draft:
+    body = document.body[document.body.index(b"%PDF-") :]
+    title, page_count = _title_and_length(body)
+    if page_count > MAX_PAGES:
+        raise TooLarge(f"The PDF has more than {MAX_PAGES:,} pages. Split it.")
     # The library's own header removal also deletes body lines that happen to repeat.
     parser = LiteParse(
         ocr_enabled=False,
@@ -38,15 +42,13 @@ def read_pdf(document: Document, options: Options) -> Draft:
         num_workers=1,
     )
     try:
-        result = parser.parse(document.body[document.body.index(b"%PDF-") :])
+        result = parser.parse(body)
     except ParseError as error:
         if "password" in str(error).lower():
             raise UnsupportedContentType(
                 "The PDF is encrypted. Save a copy without its password."
             ) from None
         raise ConvertFailed("The PDF is damaged, and could not be read.") from None
-    if result.total_pages > MAX_PAGES:
-        raise TooLarge(f"The PDF has more than {MAX_PAGES:,} pages. Split it.")
     read = [page for page in result.pages if page.text.strip()]
     if not read:
         raise NoContent("The PDF has no text: it is scanned, or blank. Run OCR on it first.")
@@ -58,7 +60,6 @@ def read_pdf(document: Document, options: Options) -> Draft:
         if blank
         else ()
     )
-    title = _title(document.body)
     return Draft(
         made_safe("\n\n".join(pages), document.url, options),
         title,
@@ -68,11 +69,12 @@ def read_pdf(document: Document, options: Options) -> Draft:
     )
 
 
-def _title(body: bytes) -> str | None:
+def _title_and_length(body: bytes) -> tuple[str | None, int]:
+    """Why a file cannot be opened is left for the parser, on the same engine, to say."""
     with suppress(PdfiumError), closing(PdfDocument(body)) as pdf:
         title = clean(pdf.get_metadata_value("Title"))
-        return None if title is None or _NO_TITLE.search(title) else title
-    return None
+        return None if title is None or _NO_TITLE.search(title) else title, len(pdf)
+    return None, 0
 
 
 def _page_markdown(page: Any) -> str:
