@@ -11,7 +11,7 @@ from setuptools import setup
 from setuptools.command.build_ext import build_ext
 
 COMPILED = """
-    conversion/controls conversion/extract/comments conversion/extract/features
+    conversion/controls conversion/displays conversion/extract/comments conversion/extract/features
     conversion/extract/kinds conversion/extract/prose conversion/extract/scored
     conversion/extract/series conversion/extract/structures conversion/images conversion/invisible
     conversion/layout conversion/limits conversion/markdown/anchors conversion/markdown/code

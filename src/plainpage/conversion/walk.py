@@ -9,6 +9,7 @@ from typing import Any, Final
 from turbohtml import Element, Node, Text
 
 from plainpage.conversion import controls
+from plainpage.conversion.displays import Displays
 from plainpage.conversion.images import read_image, read_player
 from plainpage.conversion.layout import (
     BOLD,
@@ -122,6 +123,8 @@ class _Walker:
         self.orphans: list[int] = []
         self.seam = False  # Whether an inline element has just ended,
         self.named_seam = False  # and whether that had a name.
+        self.closed = tree.body  # The inline element that ended last.
+        self.displays = Displays(tree)
         # The block under way.
         self.parts: list[str] = []
         self.marks: list[Mark] = []
@@ -154,6 +157,9 @@ class _Walker:
 
     def read_text(self, text: str) -> None:
         if text and (self.parts or not text.isspace()):
+            if self.seam and self.parts and text[0].isalnum() and not self.style & CODE:
+                if self.displays.ends_a_word(self.parts[-1], self.closed):
+                    self.parts.append(" ")
             if self.style != self.marked_style:
                 self.mark_style()
             if self.style >> LINK_SHIFT:
@@ -190,8 +196,11 @@ class _Walker:
         if before[-1] == " ":
             return False
         if self.seam:
-            return controls.stands_apart(before, element, self.named_seam)
-        return element in self.tree.names and controls.starts_a_phrase(before, element)
+            if controls.stands_apart(before, element, self.named_seam):
+                return True
+        elif element in self.tree.names and controls.starts_a_phrase(before, element):
+            return True
+        return self.displays.parts_words(before, self.closed if self.seam else None, element)
 
     def leave(self, opened: _Open) -> None:
         role = opened.role
@@ -206,7 +215,7 @@ class _Walker:
             self.add_box(opened.start, f"<{opened.tag} {names} ")
         elif self.parts:
             names = self.tree.names.get(opened.element, "")
-            self.seam = True
+            self.seam, self.closed = True, opened.element
             if names or role == _ANCHOR or opened.tag in controls.STANDALONE or "-" in opened.tag:
                 self.named_seam = True
             if len(self.names) < _MOST_INLINE_NAMES:

@@ -189,11 +189,18 @@ class StyleSheet:
         self._shown: dict[Hiding, set[str]] = {}
 
     def hiding_rules(self, classes: Container[str]) -> Iterator[Rule]:
-        """The unconditional rules with plain selectors, less those for classes not in use."""
+        for selectors, style in self.rules(_MIGHT_HIDE, classes):
+            if hiding := hiding_in(style):
+                yield from (Rule(selector, hiding) for selector in selectors)
+
+    def rules(
+        self, sign: re.Pattern[str], classes: Container[str]
+    ) -> Iterator[tuple[list[str], str]]:
+        """The unconditional rules that hold `sign`: their plain selectors in use, and their style."""
         text = self._unconditional
         # Lower case keeps positions, but for this one letter.
         lowered, position = text.replace("İ", "I").lower(), 0
-        while hit := _MIGHT_HIDE.search(lowered, position):
+        while hit := sign.search(lowered, position):
             opening = text.rfind("{", position, hit.start())
             closing = text.find("}", hit.end())
             closing = len(text) if closing < 0 else closing
@@ -201,8 +208,8 @@ class StyleSheet:
                 start = max(text.rfind("}", position, opening) + 1, position)
                 head = text[start:opening].rpartition("{")[2].rpartition(";")[2]
                 selectors = [s for s in map(str.strip, head.split(",")) if _in_use(s, classes)]
-                if selectors and (hiding := hiding_in(text[opening + 1 : closing])):
-                    yield from (Rule(selector, hiding) for selector in selectors)
+                if selectors:
+                    yield selectors, text[opening + 1 : closing]
             position = closing + 1
 
     def can_show(self, element: Element, hiding: Hiding) -> bool:
