@@ -5,6 +5,7 @@ from typing import Final
 
 from turbohtml import Element, Text
 
+from plainpage.conversion.displays import Displays
 from plainpage.conversion.layout import FrameKind
 
 STANDALONE: Final = frozenset({"button", "kbd", "label", "time"})
@@ -17,7 +18,6 @@ _PERMALINK_WORDS: Final = re.compile(r"permalink|anchor|link to |direct link|sec
 _OWN_LINE: Final = re.compile(
     r"(?:^|\s)(?:d-)?(?:block|flex|grid|inline-flex|badge|chip|pill)(?:\s|$)"
 )
-_IN_CELLS: Final = re.compile(r"(?:^|[\s:])(?:d-|inline-)?(?:flex|grid)(?:[\s;]|$)")
 _GAP: Final = re.compile(r"(?:margin|padding)-right:\s*\.?[1-9]")
 _CONTROL_WORDS: Final = re.compile(
     r"\W*(?:copy|copied|share|close|menu|more|edit|reply|save|print|(?:show|read|see|view) "
@@ -76,7 +76,7 @@ def _starts_after_capitals(before: str, after: str) -> bool:
     return before[-2:-1].isupper() and before[-1].isupper() and after[1:2].islower()
 
 
-def stands_apart(before: str, element: Element, named: bool) -> bool:
+def stands_apart(before: str, element: Element, named: bool, displays: Displays) -> bool:
     """Whether an element, written hard against another, is shown apart from it.
 
     Style sheets lay such neighbours out as cells or lines, and templates leave no space between
@@ -100,13 +100,12 @@ def stands_apart(before: str, element: Element, named: bool) -> bool:
         return left.isalnum()
     if not (right.isalnum() and (left.isalnum() or left in ".,:")):
         return False
-    previous, parent = element.previous_sibling, element.parent
+    previous = element.previous_sibling
     if element.tag == "a" and isinstance(previous, Element) and previous.tag == "a":
         return previous.attr("href") != element.attr("href")
     # Single letters in a row are one word, set up for an animation.
     if len(before) == 1 and left.isalpha():
         return False
-    around = f"{parent.attr('class')} {parent.attr('style')}" if isinstance(parent, Element) else ""
     if isinstance(previous, Element) and _GAP.search(previous.attr("style") or ""):
         return True
-    return bool(_OWN_LINE.search(element.attr("class") or "") or _IN_CELLS.search(around))
+    return bool(_OWN_LINE.search(element.attr("class") or "")) or displays.is_in_a_row(element)

@@ -1,4 +1,4 @@
-"""Where the page's own rules part two words that its HTML writes hard against each other."""
+"""Where the page's own styles part two words that its HTML writes hard against each other."""
 
 import re
 from typing import Final
@@ -12,6 +12,7 @@ _DISPLAY: Final = re.compile(r"display\s*:\s*[bfgilt]")
 _SUBJECT: Final = re.compile(r"(?:^|[\s>])([\w-]+)$|([.#][\w-]+)$")
 _BLOCKS: Final = frozenset({"block", "flex", "grid", "list-item", "table", "table-cell"})
 _ROWS: Final = frozenset({"flex", "grid", "inline-flex", "inline-grid"})
+_NAMES_A_ROW: Final = re.compile(r"(?:^|[\s:])(?:d-|inline-)?(?:flex|grid)(?:[\s;]|$)")
 # Each is tried at every such seam.
 _MOST_RULES_PER_NAME: Final = 12
 _MOST_CLASSES: Final = 12
@@ -21,6 +22,7 @@ class Displays:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._rules: dict[str, dict[str, str]] | None = None  # Most pages never ask.
+        self._rows: dict[Element, bool] = {}
 
     def ends_a_word(self, before: str, closed: Element) -> bool:
         """Whether an element that has just ended with `before` has a line of its own."""
@@ -29,14 +31,17 @@ class Displays:
     def parts_words(self, before: str, closed: Element | None, opened: Element) -> bool:
         if not self._may_end_a_word(before) or not next(opened.strings, "")[:1].isalnum():
             return False
-        if self._is_block(opened):
-            return True
-        if closed is None:
+        return self._is_block(opened) or (closed is not None and self._is_block(closed))
+
+    def is_in_a_row(self, element: Element) -> bool:
+        """Whether its parent lays children out as cells, by a class, a style or a rule."""
+        parent = parent_element(element)
+        if parent is None:
             return False
-        parent = parent_element(opened)
-        return self._is_block(closed) or (
-            parent is not None and not _ROWS.isdisjoint(self._displays(parent))
-        )
+        if parent not in self._rows:
+            is_named = _NAMES_A_ROW.search(f"{parent.attr('class')} {parent.attr('style')}")
+            self._rows[parent] = bool(is_named or _ROWS & self._displays(parent))
+        return self._rows[parent]
 
     def _may_end_a_word(self, before: str) -> bool:
         # A letter on its own is a drop capital, or one of a word that is set up for an animation.

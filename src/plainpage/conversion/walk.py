@@ -196,7 +196,7 @@ class _Walker:
         if before[-1] == " ":
             return False
         if self.seam:
-            if controls.stands_apart(before, element, self.named_seam):
+            if controls.stands_apart(before, element, self.named_seam, self.displays):
                 return True
         elif element in self.tree.names and controls.starts_a_phrase(before, element):
             return True
