@@ -235,3 +235,14 @@ def test_a_flat_list_neither_hides_nor_shows_its_neighbour(hiding, order):
 def test_a_hidden_item_leaves_a_flat_list_its_depths():
     items = '<li aria-level="1">Tools<li aria-level="1" hidden>Unseen<li aria-level="2">Level'
     assert plainpage.convert(f"<ul>{items}</ul>").markdown == "- Tools\n  - Level"
+
+
+@pytest.mark.parametrize(
+    "hiding", ['class="{} off"', 'class="{} sr-only"', 'style="--a:{};display:none"']
+)
+def test_a_very_long_attribute_is_read_to_its_end(hiding):
+    unseen = f"<p {hiding.format('pad ' * 1000)}>Unseen</p>"
+    assert (
+        plainpage.convert(f"<style>.off{{display:none}}</style><p>Seen</p>{unseen}").markdown
+        == "Seen"
+    )

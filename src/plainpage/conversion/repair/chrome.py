@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from typing import Final
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from plainpage.conversion.repair.tree import Tree
 
@@ -32,11 +32,12 @@ _LONGEST_SIGN_UP: Final = 600
 def remove_chrome(tree: Tree) -> None:
     headline = tree.body.select_one("h1")
     content_is_marked = headline is not None and headline.closest(_MARKED_CONTENT) is not None
+    around_fields: set[Node] = set()
     for element in tree.body.select(_CANDIDATES):
         tag = element.tag
         if tag == "input":
             if "email" in f"{element.attr('type')} {element.attr('name')}".lower():
-                _remove_sign_up(element)
+                _remove_sign_up(element, around_fields)
         elif tag == "a" and element.attr("accesskey") in ("n", "p", "u"):
             _remove_pager(element)
         elif len(element):
@@ -76,9 +77,11 @@ def _remove_pager(link: Element) -> None:
             line.clear()
 
 
-def _remove_sign_up(field: Element) -> None:
+def _remove_sign_up(field: Element, judged: set[Node]) -> None:
     """The largest small box around an email field that is named as a sign-up."""
-    for box in reversed(list(islice(field.ancestors, 7))):
+    boxes = [box for box in islice(field.ancestors, 7) if box not in judged]
+    judged.update(boxes)
+    for box in reversed(boxes):
         if isinstance(box, Element) and _SIGN_UP.search(f"{box.attr('class')} {box.attr('id')}"):
             is_small = len("".join(box.stripped_strings)) < _LONGEST_SIGN_UP
             if is_small and box.select_one(_CONTENT) is None and box.tag not in ("body", "html"):

@@ -15,7 +15,14 @@ from plainpage.conversion.repair.css import (
 )
 from plainpage.conversion.repair.judge import Judge, classes_of
 from plainpage.conversion.repair.looks import apply_look, keep_line_breaks
-from plainpage.conversion.repair.tree import ATOM_TAG, Tree, discard, neighbour, parent_element
+from plainpage.conversion.repair.tree import (
+    ATOM_TAG,
+    Tree,
+    discard,
+    neighbour,
+    parent_element,
+    shorten,
+)
 
 # Rules that match by tag, or match widely, each cost a pass over the tree.
 MAX_SEARCHED_RULES: Final = 200
@@ -80,6 +87,7 @@ def _apply_style_attributes(tree: Tree, judge: Judge) -> None:
             judge.hide(element, "text")
         elif style:
             apply_look(element, style)
+        shorten(element, "style", style)
 
 
 def _is_on_its_own_colour(

@@ -11,7 +11,14 @@ from turbohtml import Element
 from plainpage.conversion.layout import Formula
 from plainpage.conversion.repair.katex import drawing_to_mathml
 from plainpage.conversion.repair.mathml import mathml_to_tex
-from plainpage.conversion.repair.tree import GONE_TAG, Tree, discard, neighbour, parent_element
+from plainpage.conversion.repair.tree import (
+    GONE_TAG,
+    Tree,
+    discard,
+    neighbour,
+    parent_element,
+    shorten,
+)
 
 # Each holds one formula several times over: as glyphs, as MathML, as a picture.
 _WRAPPERS: Final = (
@@ -49,7 +56,10 @@ def read_typeset_formulas(tree: Tree) -> None:
         if element.select_one("math") is None:
             display = element.attr("block") is not None
             _replace(tree, element, _delimited(element.text) or Formula(element.text, display))
-    for element in list(tree.body.iter_elements(("math", "mjx-container"))):
+    typeset = list(tree.body.iter_elements(("math", "mjx-container")))
+    for element in tree.root.iter_elements(None, True) if typeset else ():
+        shorten(element, "class", element.attr("class") or "")
+    for element in typeset:
         wrapper = _outermost_wrapper(element)
         if element.parent is not None and wrapper.tag != GONE_TAG:
             display = wrapper.matches(_DISPLAYED) or element.matches(_DISPLAYED)

@@ -12,6 +12,7 @@ from plainpage.conversion.layout import Atom
 ATOM_TAG: Final = "#atom"
 NOTE_TAG: Final = "#note"
 GONE_TAG: Final = "#gone"
+_LONGEST_VALUE: Final = 2000
 _COLLECTED: Final = ("script", "style", "template", "meta", "noscript", "base")
 
 
@@ -61,10 +62,14 @@ class Tree:
 
     def index(self) -> None:
         """Read every element's names once, so that no pass has to search for a class."""
+        for outer in (self.root, self.body):  # The searches below and after pass over these.
+            for attribute in ("class", "id", "role", "style"):
+                shorten(outer, attribute, outer.attr(attribute) or "")
         alike: dict[str, list[Element]] = {}
         for element in self.body.iter_elements(None, True):
             if classes := element.attr("class"):
                 self.names[element] = classes
+                shorten(element, "class", classes)
                 if (elements := alike.get(classes)) is not None:
                     elements.append(element)
                     continue
@@ -73,7 +78,8 @@ class Tree:
                     self.by_class.setdefault(name, []).append(elements)
         for attribute in ("id", "role", "itemprop"):
             for element in self.body.select(f"[{attribute}]"):
-                self.names[element] = f"{self.names.get(element, '')} {element.attr(attribute)}"
+                shorten(element, attribute, name := element.attr(attribute) or "")
+                self.names[element] = f"{self.names.get(element, '')} {name}"
 
     @property
     def ids(self) -> dict[str, Element]:
@@ -101,6 +107,12 @@ class Tree:
         element.clear()
         element.tag = ATOM_TAG
         self.atoms[element] = atom
+
+
+def shorten(element: Element, attribute: str, value: str) -> None:
+    """Cut a very long value, since each descendant may have to look through it."""
+    if len(value) > _LONGEST_VALUE:
+        element.attrs[attribute] = value[:_LONGEST_VALUE]
 
 
 def discard(element: Element) -> None:
