@@ -28,8 +28,7 @@ _WORD = re.compile(r"[^\W_]+")
 def read_pdf(document: Document, options: Options) -> Draft:
     body = document.body[document.body.index(b"%PDF-") :]
     title, page_count = _title_and_length(body)
-    if page_count > MAX_PAGES:
-        raise TooLarge(f"The PDF has more than {MAX_PAGES:,} pages. Split it.")
+    _check_length(page_count)
     # The library's own header removal also deletes body lines that happen to repeat.
     parser = LiteParse(
         ocr_enabled=False,
@@ -49,6 +48,7 @@ def read_pdf(document: Document, options: Options) -> Draft:
                 "The PDF is encrypted. Save a copy without its password."
             ) from None
         raise ConvertFailed("The PDF is damaged, and could not be read.") from None
+    _check_length(result.total_pages)  # The first count is 0 where only the parser could open it.
     read = [page for page in result.pages if page.text.strip()]
     if not read:
         raise NoContent("The PDF has no text: it is scanned, or blank. Run OCR on it first.")
@@ -69,11 +69,16 @@ def read_pdf(document: Document, options: Options) -> Draft:
     )
 
 
+def _check_length(pages: int) -> None:
+    if pages > MAX_PAGES:
+        raise TooLarge(f"The PDF has more than {MAX_PAGES:,} pages. Split it.")
+
+
 def _title_and_length(body: bytes) -> tuple[str | None, int]:
-    """Why a file cannot be opened is left for the parser, on the same engine, to say."""
+    """Why a file cannot be opened is left for the parser to say."""
     with suppress(PdfiumError), closing(PdfDocument(body)) as pdf:
         title = clean(pdf.get_metadata_value("Title"))
-        return None if title is None or _NO_TITLE.search(title) else title, len(pdf)
+        return (None if title is None or _NO_TITLE.search(title) else title), len(pdf)
     return None, 0
 
 
