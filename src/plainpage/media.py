@@ -83,6 +83,11 @@ def prefers_markdown(accept: str, rival: str = "application/json") -> bool:
     return ours > theirs or (ours == theirs > 0 and first == "text/markdown")
 
 
+def varied_by(vary: str | None) -> list[str]:
+    """The names in a Vary header, lower-cased."""
+    return (vary or "").lower().replace(",", " ").split()
+
+
 def label_for_file(name: str) -> str | None:
     """The type that a file's name implies. The table is ours, since the system's varies."""
     return _BY_SUFFIX.get(name.rpartition(".")[2].lower()) if "." in name else None

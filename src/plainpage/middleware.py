@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from plainpage.conversion import convert
 from plainpage.errors import PageError
-from plainpage.media import MARKDOWN, media_type, prefers_markdown
+from plainpage.media import MARKDOWN, media_type, prefers_markdown, varied_by
 from plainpage.net.decompression import decompress
 from plainpage.options import Options
 from plainpage.settings import MIB, Settings
@@ -38,7 +38,7 @@ def _is_html(start: Message) -> bool:
 
 
 def _varied(start: Message) -> Message:
-    named = _header(start, b"vary").lower().replace(",", " ").split()
+    named = varied_by(_header(start, b"vary"))
     if not (_is_html(start) or start["status"] == 304) or "accept" in named or "*" in named:
         return start
     return {**start, "headers": [*start.get("headers", ()), (b"vary", b"Accept")]}

@@ -33,8 +33,9 @@ async def listed_urls(
             break
         text = await _text_at(reader, sitemap, admission)
         urls = (_absolute(html.unescape(m[1] or m[2]), sitemap) for m in _LOCATION.finditer(text))
+        is_index = "<sitemapindex" in text[:2000] or ":sitemapindex" in text[:2000]
         for url in filter(None, urls):
-            if "<sitemapindex" not in text[:2000] and ":sitemapindex" not in text[:2000]:
+            if not is_index:
                 yield url
             elif len(waiting) < _MOST_SITEMAPS and url not in waiting:
                 waiting.append(url)

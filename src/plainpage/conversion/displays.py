@@ -5,7 +5,7 @@ from typing import Final
 
 from turbohtml import Element
 
-from plainpage.conversion.repair.css import StyleSheet, declarations
+from plainpage.conversion.repair.css import declarations
 from plainpage.conversion.repair.tree import Tree, parent_element
 
 _DISPLAY: Final = re.compile(r"display\s*:\s*[bfgilt]")
@@ -66,7 +66,7 @@ class Displays:
 
     def _read_rules(self) -> dict[str, dict[str, str]]:
         rules: dict[str, dict[str, str]] = {}
-        for selectors, style in StyleSheet(self._tree.styles).rules(_DISPLAY, self._tree.by_class):
+        for selectors, style in self._tree.sheet.rules(_DISPLAY, self._tree.by_class):
             display = declarations(style).get("display")
             for selector in selectors if display else ():
                 if subject := _SUBJECT.search(selector):

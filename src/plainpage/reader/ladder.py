@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from plainpage.conversion.source import Document
 from plainpage.errors import Busy, FetchFailed, NeedsRendering, NoContent, PageError
-from plainpage.media import Kind, is_markdown, kind_of, media_type
+from plainpage.media import Kind, is_markdown, kind_of, media_type, varied_by
 from plainpage.net.client import Response
 from plainpage.options import Options
 from plainpage.page import Method, Page, PageWarning, Step
@@ -79,7 +79,7 @@ class Ladder:
         response = await self._visit.get(url, PREFER_MARKDOWN)
         labelled = is_markdown(response.header("Content-Type"))
         # A site that sends such requests to a route of their own may lack that route for a page.
-        varies = "accept" in (response.header("Vary") or "").lower().replace(",", " ").split()
+        varies = "accept" in varied_by(response.header("Vary"))
         is_refused = response.status == 406 or (varies and response.status in (404, 500))
         if is_refused or (labelled and response.status >= 400):
             self._note("negotiated", f"the site answered with status {response.status}")

@@ -186,6 +186,7 @@ class StyleSheet:
     def __init__(self, styles: list[str]) -> None:
         text = "".join(styles)
         self._text = _COMMENT.sub("", text) if "/*" in text else text
+        self._unconditional = _without_conditional_rules(self._text)
         self._shown: dict[Hiding, set[str]] = {}
 
     def hiding_rules(self, classes: Container[str]) -> Iterator[Rule]:
@@ -233,13 +234,13 @@ class StyleSheet:
             position = hit.end()
         return " ".join(_NAME.findall(" ".join(subjects))).replace("\\", "").split()
 
-    @property
-    def _unconditional(self) -> str:
-        text, kept, position = self._text, [], 0
-        while rule := _CONDITIONAL.search(text, position):
-            kept.append(text[position : rule.start()])
-            position = _end_of_block(text, rule.end())
-        return "".join([*kept, text[position:]])
+
+def _without_conditional_rules(text: str) -> str:
+    kept, position = [], 0
+    while rule := _CONDITIONAL.search(text, position):
+        kept.append(text[position : rule.start()])
+        position = _end_of_block(text, rule.end())
+    return "".join([*kept, text[position:]])
 
 
 def _end_of_block(text: str, position: int) -> int:

@@ -62,7 +62,7 @@ def remove_hidden(tree: Tree) -> None:
     for element in tree.with_class(("whitespace-pre-wrap", "whitespace-pre-line")):
         keep_line_breaks(element)
     _apply_style_attributes(tree, judge)
-    sheet = StyleSheet(tree.styles)
+    sheet = tree.sheet
     for elements, hiding in _hidden_by_rules(tree, sheet):
         # A rule that blanks the page until it has loaded is lifted for all that it matches.
         if hiding in ("opacity", "visibility") and any(map(judge.cloaks_the_page, elements)):

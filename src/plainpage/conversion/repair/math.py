@@ -57,6 +57,7 @@ def read_typeset_formulas(tree: Tree) -> None:
             display = element.attr("block") is not None
             _replace(tree, element, _delimited(element.text) or Formula(element.text, display))
     typeset = list(tree.body.iter_elements(("math", "mjx-container")))
+    # Each formula looks through its ancestors' classes, before the index has cut the long ones.
     for element in tree.root.iter_elements(None, True) if typeset else ():
         shorten(element, "class", element.attr("class") or "")
     for element in typeset:

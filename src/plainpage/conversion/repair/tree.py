@@ -7,6 +7,7 @@ import turbohtml
 from turbohtml import Element, Node
 
 from plainpage.conversion.layout import Atom
+from plainpage.conversion.repair.css import StyleSheet
 
 # No HTML can spell these names, so a page cannot forge them.
 ATOM_TAG: Final = "#atom"
@@ -37,6 +38,7 @@ class Tree:
         self.names: dict[Element, str] = {}  # Each element's classes, id and roles.
         self.by_class: dict[str, list[list[Element]]] = {}
         self._ids: dict[str, Element] | None = None
+        self._sheet: StyleSheet | None = None
 
     def _collect(self, root: Element) -> None:
         for element in root.iter_elements(_COLLECTED):
@@ -87,6 +89,12 @@ class Tree:
             named = reversed(self.body.select("[id], a[name]"))
             self._ids = {each.attr("id") or each.attr("name") or "": each for each in named}
         return self._ids
+
+    @property
+    def sheet(self) -> StyleSheet:
+        if self._sheet is None:
+            self._sheet = StyleSheet(self.styles)
+        return self._sheet
 
     def with_class(self, names: Iterable[str]) -> list[Element]:
         found: dict[Element, None] = {}

@@ -17,7 +17,7 @@ from plainpage.page import Page
 from plainpage.service.answers import error_response, json_response
 from plainpage.service.dialects.fields import Fields
 from plainpage.service.dialects.firecrawl_request import scrape_of
-from plainpage.service.dialects.reading import Reading
+from plainpage.service.dialects.reading import Reading, screenshot_url
 from plainpage.service.state import Service, service_of
 from plainpage.service.uploads import body_of, json_object
 from plainpage.settings import MIB
@@ -90,7 +90,7 @@ async def document_of(
         "rawHtml": page.raw_html,
         "links": page.links and [link["url"] for link in page.links],
         "images": images,
-        "screenshot": page.screenshot and f"data:image/png;base64,{page.screenshot}",
+        "screenshot": screenshot_url(page),
         "warning": " ".join([*warnings, *(warning.message for warning in page.warnings)]) or None,
         "metadata": {name: value for name, value in metadata.items() if value is not None},
     }

@@ -20,6 +20,7 @@ from plainpage.page import Page, PageWarning
 from plainpage.service.answers import PER_CALLER, error_response, json_response, markdown_answer
 from plainpage.service.dialects.jina_content import Content, restyled
 from plainpage.service.dialects.jina_request import Style, understand
+from plainpage.service.dialects.reading import screenshot_url
 from plainpage.service.state import Service, service_of
 from plainpage.text import with_title
 from plainpage.tokens import estimate_tokens
@@ -130,7 +131,7 @@ async def _data(
     if style.links == "none" or (touches_images and "![" in page.markdown):
         content = await derive(restyled, page.markdown, style.images, style.links)
     links = [[link["text"], link["url"]] for link in page.links or ()]
-    picture = page.screenshot and f"data:image/png;base64,{page.screenshot}"
+    picture = screenshot_url(page)
     data = {
         "title": page.title or "",
         "description": page.description or "",

@@ -16,6 +16,10 @@ from plainpage.views.request import WHOLE, View
 NOT_FOR_CALLERS = "is refused: callers cannot send cookies, headers, proxies or scripts"
 
 
+def screenshot_url(page: Page) -> str | None:
+    return page.screenshot and f"data:image/png;base64,{page.screenshot}"
+
+
 class Reading(NamedTuple):
     source: URL | Document
     options: Options
